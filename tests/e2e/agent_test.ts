@@ -9,6 +9,7 @@ import { bash, call, DONE, providerInFront, sseServer } from "../support/built_i
 import { CHECKOUT } from "../support/installed.ts";
 import { ScriptedModel } from "../support/model/server.ts";
 import { TOKENS } from "../support/model/wire.ts";
+import { programPath, testNeeding } from "../support/needs.ts";
 import { git, writeFiles } from "../support/repo.ts";
 import { inTerminal, terminalTest } from "../support/terminal.ts";
 import { script, startWisp } from "../support/wisp.ts";
@@ -256,9 +257,9 @@ terminalTest("the wizard sets up a provider, and its key is never shown", async 
   assert.deepEqual([await isInstalled(), await run(["secrets", "list"])], [false, "There are none."]);
 });
 
-const needs = (program) => ({ ignore: !existsSync(`/usr/bin/${program}`) && Deno.env.get("CI") !== "true" });
+const testWithEspeak = testNeeding({ "espeak-ng": programPath("/usr/bin/espeak-ng") });
 
-Deno.test("the system's voice speaks any text (needs espeak-ng)", needs("espeak-ng"), async () => {
+testWithEspeak("the system's voice speaks any text", async () => {
   await using wisp = await startWisp({ start: false });
   const out = `${wisp.dir}/a.wav`;
   assert.equal((await wisp.cli(["tts", "--out", out, "--voice", "en-gb", "--", "--help me"])).code, 0);

@@ -4,14 +4,14 @@ import { git } from "../../src/git/git.ts";
 import { exec } from "../../src/process/exec.ts";
 import { homeAt } from "../../src/process/home.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
+import { testNeeding } from "../support/needs.ts";
 import { script, startWisp, type TestWisp } from "../support/wisp.ts";
 
 // A harness that hangs or dies is in endings_test.ts, and a client that never reads is in server_test.ts.
 
 const MIB = 1024 * 1024;
 const nsenter = (await exec(["/bin/sh", "-c", "unshare -rm true && command -v nsenter"])).stdout.trim();
-const canMount = nsenter !== "" || Deno.env.get("CI") === "true";
-if (!canMount) console.warn("Skipping the full disk: it needs unshare, nsenter and user namespaces");
+const testWithMounts = testNeeding({ "unshare, nsenter and user namespaces": nsenter });
 
 /** Puts the data folder on a tmpfs that only this wisp sees, and gives the way to fill that. */
 async function onSmallDisk(wisp: TestWisp) {
@@ -34,9 +34,7 @@ async function onSmallDisk(wisp: TestWisp) {
   };
 }
 
-Deno.test("a full disk pauses agents and refuses new turns, across a crash, and then all goes on", {
-  ignore: !canMount,
-}, async () => {
+testWithMounts("a full disk pauses agents and refuses new turns, across a crash, and then all goes on", async () => {
   await using wisp = await startWisp({ start: false });
   const disk = await onSmallDisk(wisp);
   await wisp.start();

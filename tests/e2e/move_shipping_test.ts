@@ -5,11 +5,13 @@ import { mergeSession, shipSession } from "../../src/client/ship.ts";
 import { currentVerdict } from "../../src/protocol/auto.ts";
 import { GH, HOST, startGithub } from "../support/github/server.ts";
 import { editing, startShipper } from "../support/github/shipping.ts";
+import { testNeeding } from "../support/needs.ts";
 import { git, writeFiles } from "../support/repo.ts";
-import { Network, testWithSshd } from "../support/sshd.ts";
+import { Network, SSHD } from "../support/sshd.ts";
 
-testWithSshd("a machine behind a jump host opens a pull request, which moves home with its session", async (t) => {
-  if (!GH && Deno.env.get("CI") !== "true") return console.log("Skipped: gh is not installed");
+const testWithBoth = testNeeding({ sshd: SSHD, gh: GH });
+
+testWithBoth("a machine behind a jump host opens a pull request, which moves home with its session", async (t) => {
   await using network = await Network.around(await startShipper({ start: false }));
   const { wisp } = network;
   const { api } = wisp;

@@ -1,8 +1,9 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { envWithWisp, examplesIn, runShell } from "../support/examples.ts";
+import { programPath, testNeeding } from "../support/needs.ts";
 import { script, startWisp, type TestWisp } from "../support/wisp.ts";
 
 /** The official client, on the server as the manual configures it. */
@@ -121,9 +122,9 @@ Deno.test("the skill installs as the manual says, and an edited copy is never lo
   assert.deepEqual(files.map((name) => Deno.readTextFileSync(`${folders[1]}/${name}`)), [skill, "Mine"]);
 });
 
-const lacksJq = !existsSync("/usr/bin/jq") && Deno.env.get("CI") !== "true";
+const testWithJq = testNeeding({ jq: programPath("/usr/bin/jq") });
 
-Deno.test("the skill's commands, which use jq, work as it gives them", { ignore: lacksJq }, async () => {
+testWithJq("the skill's commands, which use jq, work as it gives them", async () => {
   await using wisp = await startWisp();
   await runShell(wisp, examplesIn("src/skill/SKILL.md", "sh").join(""));
   const [{ id }] = await wisp.api.sessions();

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { namesIn } from "../../src/git/disk.ts";
 import { exec } from "../../src/process/exec.ts";
 import { CHECKOUT } from "../support/installed.ts";
+import { programPath, testNeeding } from "../support/needs.ts";
 import { linesOf, spareOf } from "../support/ready.ts";
 import { tempFolder } from "../support/temp.ts";
 import { finish } from "../support/turns.ts";
@@ -11,9 +11,7 @@ import { script, startWisp, waitFor } from "../support/wisp.ts";
 
 /** Debian keeps the server's programs off PATH. */
 const DEBIAN = namesIn("/usr/lib/postgresql").map((version) => `/usr/lib/postgresql/${version}/bin`);
-const INITDB = [...DEBIAN, ...Deno.env.get("PATH")!.split(":")].map((dir) => `${dir}/initdb`).find((path) =>
-  existsSync(path)
-);
+const INITDB = programPath("initdb", DEBIAN);
 const NOBODY = 65534;
 
 /** A server of the test's own, on a socket in a temporary folder. It will not run as root. */
@@ -46,10 +44,9 @@ async function startPostgres() {
   };
 }
 
-const ignore = !INITDB && Deno.env.get("CI") !== "true";
-const name = `the manual's Postgres example gives each session a database${ignore ? " (needs initdb)" : ""}`;
+const testWithPostgres = testNeeding({ initdb: INITDB });
 
-Deno.test(name, { ignore }, async () => {
+testWithPostgres("the manual's Postgres example gives each session a database", async () => {
   await using postgres = await startPostgres();
   await postgres.rows("postgres", "create database app_dev");
   await postgres.rows("app_dev", "create table notes as select 'seed' as text");

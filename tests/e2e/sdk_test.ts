@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync, globSync } from "node:fs";
 import { examplesIn, outputOf } from "../support/examples.ts";
 import { CHECKOUT } from "../support/installed.ts";
+import { programPath } from "../support/needs.ts";
 import { writeFiles } from "../support/repo.ts";
 import { script, startWisp, type TestWisp } from "../support/wisp.ts";
 
-const node = Deno.env.get("PATH")!.split(":").map((dir) => `${dir}/node`).find((path) => existsSync(path))!;
+const node = programPath("node")!;
 const RUNTIMES = { Node: [node], Deno: [Deno.execPath(), "run", "-A"] };
 const CONNECT = 'import { WispClient, WispError } from "wisp";\n';
 const text = (value: unknown) => JSON.stringify(String(value));

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { shipSession, syncSession } from "../../src/client/ship.ts";
 import { exec } from "../../src/process/exec.ts";
@@ -16,6 +15,7 @@ import {
   succeeds,
   writeHook,
 } from "../support/github/shipping.ts";
+import { programPath, testNeeding } from "../support/needs.ts";
 import { git, writeFiles } from "../support/repo.ts";
 import { script } from "../support/wisp.ts";
 
@@ -84,11 +84,11 @@ Deno.test("the hooks of the user's checkout run, not the agent's copies, and one
   assert.match(await git(wisp.repo, "log", "-1", "--format=%B", "main"), /Ticket: 7/);
 });
 
-Deno.test({
-  name:
-    "commits are signed as the user has set up, and a key with a passphrase fails without a prompt (needs ssh-keygen)",
-  ignore: !existsSync("/usr/bin/ssh-keygen") && Deno.env.get("CI") !== "true",
-  async fn() {
+const testWithKeygen = testNeeding({ "ssh-keygen": programPath("ssh-keygen") });
+
+testWithKeygen(
+  "commits are signed as the user has set up, and a key with a passphrase fails without a prompt",
+  async () => {
     await using wisp = await startShipper();
     const { id, branch } = await finished(wisp, editing({ "a.txt": "ONE\n" }));
     const key = `${wisp.dir}/key`;
@@ -103,7 +103,7 @@ Deno.test({
     await succeeds(wisp, ["merge", id]);
     for (const name of ["main", branch]) assert.match(await git(wisp.repo, "cat-file", "commit", name), /^gpgsig /m);
   },
-});
+);
 
 Deno.test("a remote that wants a password fails at once, and says what to do", async () => {
   await using wisp = await startShipper();

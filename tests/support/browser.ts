@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { programPath } from "./needs.ts";
 import { PATIENCE_MS } from "./wait.ts";
 import type { TestWisp } from "./wisp.ts";
 
@@ -9,11 +9,8 @@ export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, is
 
 /** `WISP_TEST_CHROMIUM`, or else Chromium or Chrome on PATH. */
 export function chromiumPath(): string {
-  const folders = Deno.env.get("PATH")!.split(":");
-  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((dir) => `${dir}/${name}`)
-  );
-  const path = Deno.env.get("WISP_TEST_CHROMIUM") ?? onPath.find((path) => existsSync(path));
+  const path = Deno.env.get("WISP_TEST_CHROMIUM") ??
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => programPath(name)).find(Boolean);
   if (!path) throw new Error("Chromium is not on PATH. Install it, or name it in WISP_TEST_CHROMIUM.");
   return path;
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { fileURLToPath } from "node:url";
+import { programPath } from "./needs.ts";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 
@@ -48,7 +49,7 @@ function linkPrograms(bin: string) {
   for (const dir of ["/bin", "/usr/bin"]) {
     for (const { name } of Deno.readDirSync(dir)) if (!HARNESSES.test(name)) programs.set(name, `${dir}/${name}`);
   }
-  const git = Deno.env.get("PATH")!.split(":").map((dir) => `${dir}/git`).find((path) => existsSync(path));
+  const git = programPath("git");
   if (git) programs.set("git", git);
   programs.set("deno", Deno.execPath());
   for (const name of programs.keys()) if (SYSTEM.test(name)) programs.delete(name);

@@ -1,14 +1,10 @@
-import { existsSync } from "node:fs";
+import { programPath, testNeeding } from "./needs.ts";
 import { waitFor } from "./wait.ts";
 
-const NTFY = Deno.env.get("PATH")!.split(":").map((dir) => `${dir}/ntfy`).find((path) => existsSync(path));
+const NTFY = programPath("ntfy");
 const LOOPBACK = { hostname: "127.0.0.1", port: 0, onListen() {} };
 
-/** A test that needs the ntfy server. Without it the test is skipped, except in CI, where it fails. */
-export function testWithNtfy(name: string, fn: () => Promise<void>) {
-  const ignore = !NTFY && Deno.env.get("CI") !== "true";
-  Deno.test({ name: ignore ? `${name} (needs ntfy, which is not installed)` : name, ignore, fn });
-}
+export const testWithNtfy = testNeeding({ ntfy: NTFY });
 
 /** The real ntfy server, behind a relay that can fail as a network does. `url` is the relay's. */
 export async function startNtfy() {

@@ -1,18 +1,14 @@
-import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { shellLine } from "../../src/handoff/desktop.ts";
 import { exec } from "../../src/process/exec.ts";
+import { programPath, testNeeding } from "./needs.ts";
 import { kill, processesWith } from "./processes.ts";
 import { git } from "./repo.ts";
 import { startWisp, type TestWisp, waitFor, type WispOptions } from "./wisp.ts";
 
-const SSHD = "/usr/sbin/sshd";
+export const SSHD = programPath("/usr/sbin/sshd");
 
-/** A test that needs OpenSSH's server. Without it the test is skipped, except in CI, where it fails. */
-export function testWithSshd(name: string, fn: (t: Deno.TestContext) => Promise<void>): void {
-  const ignore = !existsSync(SSHD) && Deno.env.get("CI") !== "true";
-  Deno.test({ name: ignore ? `${name} (needs sshd, which is not installed)` : name, ignore, fn });
-}
+export const testWithSshd = testNeeding({ sshd: SSHD });
 
 interface MachineOptions {
   /** It has no wisp. */
@@ -94,7 +90,7 @@ export class Network implements AsyncDisposable {
     // As root it insists on this folder, which the system's own service would have made.
     if (Deno.uid() === 0) await Deno.mkdir("/run/sshd", { recursive: true });
     const args = ["-D", "-f", `${dir}/sshd_config`, "-E", `${dir}/sshd.log`];
-    this.#sshd = new Deno.Command(SSHD, { args, clearEnv: true, stdin: "null", stdout: "null" }).spawn();
+    this.#sshd = new Deno.Command(SSHD!, { args, clearEnv: true, stdin: "null", stdout: "null" }).spawn();
     await waitFor("sshd to listen", async () => {
       return (await Deno.readTextFile(`${dir}/sshd.log`).catch(() => "")).includes("Server listening");
     });

@@ -1,15 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import { exec } from "../../src/process/exec.ts";
+import { testNeeding } from "./needs.ts";
 import type { Script } from "./script.ts";
 import type { TestWisp } from "./wisp.ts";
 
 const version = await exec(["script", "--version"]).catch(() => undefined);
 
-/** `Deno.test`, skipped where util-linux's `script`, which makes the terminal, is missing. */
-export function terminalTest(name: string, fn: () => Promise<void>) {
-  const ignore = !version?.stdout.includes("util-linux");
-  Deno.test({ name: ignore ? `${name} (needs script from util-linux)` : name, ignore, fn });
-}
+export const terminalTest = testNeeding({ "script from util-linux": version?.stdout.includes("util-linux") });
 
 /** Runs the CLI in a real pseudo-terminal. */
 export function inTerminal(wisp: TestWisp, args: (string | Script)[], { cwd = wisp.repo, env = {} } = {}) {

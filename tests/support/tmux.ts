@@ -1,21 +1,18 @@
 import { exec } from "../../src/process/exec.ts";
+import { programPath, testNeeding } from "./needs.ts";
 import type { Script } from "./script.ts";
 import type { TestWisp } from "./wisp.ts";
 
-const found = await exec(["/bin/sh", "-c", "command -v tmux"]).then(({ stdout }) => stdout.trim());
+const TMUX = programPath("tmux");
 
-/** `Deno.test`, skipped without tmux, except in CI. */
-export function tmuxTest(name: string, fn: () => Promise<void>) {
-  const ignore = !found && Deno.env.get("CI") !== "true";
-  Deno.test({ name: ignore ? `${name} (needs tmux)` : name, ignore, fn });
-}
+export const tmuxTest = testNeeding({ tmux: TMUX });
 
 /** Runs the CLI in a tmux server of its own, which ends with `wisp`. The screen then says `exit CODE`. */
 export async function inTmux(wisp: TestWisp, args: (string | Script)[], { columns = 100, rows = 30 } = {}) {
   const socket = `${wisp.dir}/tmux-${crypto.randomUUID().slice(0, 8)}`;
   async function tmux(words: string[], input?: string) {
     const options = { env: { ...wisp.env, SHELL: "/bin/sh" }, cwd: wisp.repo, input };
-    const { code, stdout, stderr } = await exec([found, "-u", "-f", "/dev/null", "-S", socket, ...words], options);
+    const { code, stdout, stderr } = await exec([TMUX!, "-u", "-f", "/dev/null", "-S", socket, ...words], options);
     if (code !== 0) throw new Error(`tmux ${words[0]}: ${stderr}`);
     return stdout;
   }

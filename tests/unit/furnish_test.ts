@@ -7,6 +7,7 @@ import { copyIncluded, keepChangedIncluded, listIncluded } from "../../src/works
 import { prepareWorkspace } from "../../src/workspace/prepare.ts";
 import { removeWorkspace } from "../../src/workspace/remove.ts";
 import { fillSubmodules } from "../../src/workspace/submodules.ts";
+import { testNeeding } from "../support/needs.ts";
 import { commit, linesOf } from "../support/ready.ts";
 import { git, makeRepo, writeFiles } from "../support/repo.ts";
 import { sandbox } from "../support/workspace.ts";
@@ -93,12 +94,9 @@ Deno.test("commits in a submodule that the agent filled itself survive removal",
   assert.equal(await git(box.dir, gitDir, "--work-tree=.", "show", `${made}:i`), "committed");
 });
 
-/** Without git-lfs these are skipped, except in CI, where they fail. */
-function testWithLfs(name: string, fn: () => Promise<void>) {
-  const hasLfs = new Deno.Command("git", { args: ["lfs", "version"] }).outputSync().success;
-  const ignore = !hasLfs && Deno.env.get("CI") !== "true";
-  Deno.test({ name: ignore ? `${name} (needs git-lfs, which is not installed)` : name, ignore, fn });
-}
+const testWithLfs = testNeeding({
+  "git-lfs": new Deno.Command("git", { args: ["lfs", "version"] }).outputSync().success,
+});
 
 async function withLfs() {
   const box = await sandbox();

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { exec } from "../../src/process/exec.ts";
 import { launchd, systemd } from "../../src/service/units.ts";
+import { programPath, testNeeding } from "../support/needs.ts";
 
-const ANALYZE = "/usr/bin/systemd-analyze";
-const ignore = !existsSync(ANALYZE) && Deno.env.get("CI") !== "true";
+const ANALYZE = programPath("systemd-analyze");
+const testWithSystemd = testNeeding({ "systemd-analyze": ANALYZE });
 
-Deno.test(`systemd accepts the unit${ignore ? " (needs systemd-analyze)" : ""}`, { ignore }, async () => {
+testWithSystemd("systemd accepts the unit", async () => {
   const dir = await Deno.makeTempDir();
   try {
     const program = `${dir}/100%h é $HOME wisp`;

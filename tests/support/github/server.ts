@@ -2,7 +2,7 @@
  * A stand-in for GitHub's API, for the real `gh`, which reaches it through its `http_unix_socket` setting. Queries run
  * against the schema that GitHub publishes, so one that GitHub would reject fails here too.
  */
-import { existsSync } from "node:fs";
+import { programPath, testNeeding } from "../needs.ts";
 import { git, writeFiles } from "../repo.ts";
 import { Pull, type PullInput } from "./pull.ts";
 
@@ -10,13 +10,9 @@ import { Pull, type PullInput } from "./pull.ts";
 export const HOST = "github.localhost";
 const TOKEN = "dummy";
 
-export const GH = Deno.env.get("PATH")!.split(":").map((dir) => `${dir}/gh`).find((path) => existsSync(path));
+export const GH = programPath("gh");
 
-/** A test that needs `gh`. Without it the test is skipped, except in CI, where it fails. */
-export function testWithGh(name: string, fn: () => Promise<void>) {
-  const ignore = !GH && Deno.env.get("CI") !== "true";
-  Deno.test({ name: ignore ? `${name} (needs gh, which is not installed)` : name, ignore, fn });
-}
+export const testWithGh = testNeeding({ gh: GH });
 
 let loaded;
 async function loadSchema() {
