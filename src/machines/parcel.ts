@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import * as z from "zod";
 import { mergeHeadOf } from "../git/fork_point.ts";
 import { git, gitLine, resolveCommit, splitNul } from "../git/git.ts";
 import { commitTree, keepAt } from "../git/snapshot.ts";
 import { attachmentsOf as attachmentsStillThere } from "../handoff/fork.ts";
+import { digestOf } from "../protocol/digest.ts";
 import { WispError } from "../protocol/errors.ts";
 import { parse } from "../protocol/parse.ts";
 import { launchSchema } from "../protocol/requests.ts";
@@ -123,7 +123,7 @@ export function pack(daemon: Daemon, id: string, ranOn: string): Promise<schemas
     await keepAt(repo, `refs/wisp/checkpoints/${id}/parcel`, commit);
     return {
       commit,
-      fingerprint: createHash("sha256").update(JSON.stringify([id, turns.length, head, manifest])).digest("hex"),
+      fingerprint: digestOf(JSON.stringify([id, turns.length, head, manifest])),
       turns: turns.length,
       attachments: await attachmentsOf(daemon, id, turns),
     };

@@ -3,6 +3,7 @@ import { inspectCheckout } from "../git/checkout.ts";
 import { realFolder } from "../projects/projects.ts";
 import { AUTO } from "../protocol/auto.ts";
 import { type Contender, MAX_CONTENDERS } from "../protocol/compare.ts";
+import { digestOf } from "../protocol/digest.ts";
 import { WispError } from "../protocol/errors.ts";
 import { ANY, bareId, LOCAL } from "../protocol/machines.ts";
 import { parse } from "../protocol/parse.ts";
@@ -55,7 +56,8 @@ export async function launchOn(
       : undefined;
     const places = await Promise.all(sites.map((site) => bring(site, source)));
     const isSeveral = sites.length * contenders.length > 1;
-    const comparison = isSeveral ? await digest(key) : undefined;
+    // An id that is the same for a retry.
+    const comparison = isSeveral ? digestOf(key).slice(0, 12) : undefined;
     const launches = [];
     for (const [at, site] of sites.entries()) {
       for (const contender of contenders) {
@@ -222,9 +224,4 @@ async function canTravel({ daemon }: Machines, { cwd, also, worktree }: LaunchRe
   if (cwd === undefined) return true;
   const checkout = await inspectCheckout(realFolder(cwd));
   return !!checkout?.base && (await originOf(checkout.repo, await daemon.daemonEnv())).keys.length > 0;
-}
-
-/** An id that is the same for a retry. */
-async function digest(key: string): Promise<string> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(key))).toHex().slice(0, 12);
 }

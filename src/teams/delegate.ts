@@ -1,4 +1,5 @@
-import { createHash } from "node:crypto";
+import { Buffer } from "node:buffer";
+import { digestOf } from "../protocol/digest.ts";
 import { WispError } from "../protocol/errors.ts";
 import { exceeds, isUntrusted, type Mode, type Session } from "../protocol/session.ts";
 import { type Member, memberNames, TEAM_LIMITS, type Template } from "../protocol/team.ts";
@@ -65,8 +66,7 @@ async function startHelpers(daemon: Daemon, caller: Session, tasks: Task[]): Pro
   // Every task is checked before any helper starts.
   const planned = tasks.map((task): string | Assignment => {
     checkPrompt(task.prompt);
-    const digest = createHash("sha256").update(JSON.stringify([task.prompt, task.member, task.role]))
-      .digest("base64url");
+    const digest = digestOfTask(task);
     const again = outstanding.findIndex((state) => state.session.helper!.task === digest);
     if (again >= 0) return outstanding.splice(again, 1)[0].session.id;
     const assignment = assign(task, { members: team.members, templates, busy });
@@ -195,4 +195,9 @@ async function launchHelper(
   });
   await enlist(daemon, helper);
   return helper.id;
+}
+
+/** Its form must not change: it is stored with the helper, for a call that is repeated after an upgrade. */
+function digestOfTask({ prompt, member, role }: Task): string {
+  return Buffer.from(digestOf(JSON.stringify([prompt, member, role])), "hex").toString("base64url");
 }
