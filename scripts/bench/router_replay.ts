@@ -43,7 +43,14 @@ export function replay(tasks: RecordedTask[], options: { goal: Goal; missRate: n
     models: [{ id, name: id, isDefault: true, efforts: [] }],
   }));
   const evidence = new Evidence();
-  const situation = { models: modelsOf(listings, OPTIONS), evidence, limitedUntil: new Map(), now: 0, random };
+  const situation = {
+    models: modelsOf(listings, OPTIONS),
+    evidence,
+    limitedUntil: new Map(),
+    handsOver: true,
+    now: 0,
+    random,
+  };
   const results = tasks.map(() => ({ resolved: 0, cost: 0 }));
 
   for (const index of shuffled([...tasks.keys()], random)) {

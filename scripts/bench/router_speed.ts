@@ -23,7 +23,7 @@ export function timePicks(goal: Goal): { options: number; outcomes: number; medi
     const what = { candidate: any(models).candidates[0], kind: classify(any(PROMPTS)), handedOver: false };
     evidence.set(String(at), { ...how, ...what, at });
   }
-  const situation = { models, evidence, limitedUntil: new Map(), now: OUTCOMES, random };
+  const situation = { models, evidence, limitedUntil: new Map(), handsOver: true, now: OUTCOMES, random };
   const times = Array.from({ length: PICKS }, () => {
     const startedAt = performance.now();
     route({ goal, kind: classify(any(PROMPTS)) }, situation);

@@ -49,7 +49,14 @@ export class Auto {
     models = preferably(models, ({ agent }) => this.rests.of(agent)?.cause !== "sign-in");
     const limited = this.rests.current().filter(({ cause }) => cause === "limit");
     const limitedUntil = new Map(limited.map(({ agent, until }) => [agent, until]));
-    return { models, evidence, limitedUntil, now: Date.now(), random: Math.random };
+    return {
+      models,
+      evidence,
+      limitedUntil,
+      handsOver: this.daemon.settings.current.autoHandOver,
+      now: Date.now(),
+      random: Math.random,
+    };
   }
 
   /** The candidate that a choice amounts to, whoever made it. A default is known by the model that it stands for. */

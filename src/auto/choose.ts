@@ -26,6 +26,7 @@ export async function choose(auto: Auto, request: LaunchRequest, place: Place): 
   const ruled = !!(session?.toolRules ?? toolRulesOf(request, place.parent));
   const mode = request.mode ?? session?.mode;
   const situation = await auto.situation({ env: request.env, mode, untrusted, ruled });
+  situation.handsOver &&= !session && request.worktree !== false && mode !== "plan";
   const decision = route(task, situation);
   if (decision.kind === "none") {
     if (!await daemon.harnesses.firstInstalled(request.env)) throw await noHarness(daemon);

@@ -63,7 +63,7 @@ export async function explain(auto: Auto, { prompt, goal = "balanced", env }: Ex
   const tiers = new Set([...drawn].map(({ tier }) => tier));
   const allowed = new Set(rungsFor(task, models).flat().map(({ tier }) => tier));
 
-  const candidates = rateAll(models, task, evidence).map(({ candidate, posterior, value }): Standing => {
+  const candidates = rateAll(models, task, situation).map(({ candidate, posterior, value }): Standing => {
     const { alpha: _alpha, beta: _beta, ...estimate } = posterior;
     const standing = { ...candidate, ...estimate, value };
     const [limitEnds, benchEnds = now] = [

@@ -41,7 +41,7 @@ export interface Estimate {
 }
 
 export interface Standing extends Candidate, Estimate {
-  /** Its success, less the goal's price on its dollars and minutes. */
+  /** Its success, less the goal's price on its dollars and minutes, with the same for the hand-overs if it fails. */
   value: number;
   /** Why it is not in the draw, if it is not. */
   out?: string;

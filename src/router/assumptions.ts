@@ -35,6 +35,8 @@ export const PRICES: Record<Goal, { perUsd: number; perMinute: number }> = {
 
 /** Exploring is dear, so only this many candidates are sampled. */
 export const DRAW_SIZE = 3;
+/** Models differ by a few points, which plain sampling takes thousands of tasks to settle. This halves its spread. */
+export const DRAW_SHARPNESS = 4;
 
 /** This many failures in a row at a kind bench a candidate for a day, and each further one doubles that. */
 export const BENCH_FAILURES = 4;

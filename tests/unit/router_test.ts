@@ -24,7 +24,15 @@ function evidenceOf(outcomes: Outcome[]) {
 
 function situationOf(ids: string[], more: Partial<Situation> = {}): Situation {
   const models = modelsOf([{ agent: "x", models: ids.map((id) => info(id)) }]);
-  return { models, evidence: new Evidence(), limitedUntil: new Map(), now: 0, random: seeded(1), ...more };
+  return {
+    models,
+    evidence: new Evidence(),
+    limitedUntil: new Map(),
+    handsOver: true,
+    now: 0,
+    random: seeded(1),
+    ...more,
+  };
 }
 
 function picked(task: Partial<Task>, situation: Situation) {
@@ -51,7 +59,14 @@ const worlds = record({
   const models = modelsOf(listings, Object.fromEntries(drawn.map(({ tier }, at) => [`m${at}`, tier])));
   const outcomes = drawn.flatMap(({ results }, at) => results.map((won) => outcome(models[at].candidates[0], +won)));
   const limitedUntil = new Map(limited.map((agent, at) => [agent, 100 + at]));
-  const situation = { models, evidence: evidenceOf(outcomes), limitedUntil, now: 1, random: seeded(seed) };
+  const situation = {
+    models,
+    evidence: evidenceOf(outcomes),
+    limitedUntil,
+    handsOver: true,
+    now: 1,
+    random: seeded(seed),
+  };
   const has = (tier: Tier) => models.some((model) => model.tier === tier);
   const free = (tier: Tier) => models.some((model) => model.tier === tier && !limited.includes(model.agent));
   const decide = (task: Partial<Task>) => {
