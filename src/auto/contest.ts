@@ -1,4 +1,4 @@
-import type { TestVerdict } from "../protocol/auto.ts";
+import type { TestResult } from "../protocol/auto.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { isBusy, isUntrusted, type Session } from "../protocol/session.ts";
 import { modelKey } from "../router/candidates.ts";
@@ -7,12 +7,12 @@ import type { HoldContext } from "../sessions/extensions.ts";
 import type { Auto } from "./auto.ts";
 import { whyText } from "./explain.ts";
 import { launchBeside } from "./hand_over.ts";
-import { compareDiffs } from "./judge.ts";
+import { compareDiffs, type Judgement } from "./judge.ts";
 import { type AutoSession, edit, reinstate, show, supersede } from "./steps.ts";
 
 // Best of two. Whichever finishes first steps aside for the other, and the second labels the Pick.
 
-const MERITS = { errored: 0, failed: 1, flagged: 2, unclear: 3, passed: 4 };
+const MERITS = { errored: 0, failed: 1, flagged: 2, unclear: 3, "no-worse": 3.5, passed: 4 };
 
 /** Starts the second candidate, unless that is done. */
 export function startRival(auto: Auto, id: string): Promise<void> {
@@ -47,21 +47,36 @@ export function startRival(auto: Auto, id: string): Promise<void> {
 }
 
 /** `superseded` means that the other's result stands, or is still to come. A session means that both have failed. */
+type Result = "superseded" | Session | undefined;
+
 export async function finishContest(
   auto: Auto,
   context: HoldContext,
-  verdict: TestVerdict | "errored" = "unclear",
-): Promise<"superseded" | Session | undefined> {
-  const { daemon } = auto;
+  tests: TestResult | "errored" = "unclear",
+): Promise<Result> {
   const { id } = context.session;
   if (!context.session.auto!.contest) return undefined;
   await startRival(auto, id);
-  const { contest } = (await daemon.sessions.get(id)).auto!;
-  if (!contest?.rival) return undefined;
-  const merit = MERITS[verdict];
+  const rivalId = (await auto.daemon.sessions.get(id)).auto!.contest?.rival;
+  if (!rivalId) return undefined;
+  const entry = { rivalId, merit: MERITS[tests] };
+  const result = await decide(auto, context, entry);
+  if (!Array.isArray(result)) return result;
+  // Outside the pair's lock, which a message or a Stop must not have to wait for.
+  await context.progress("Comparing the two attempts");
+  return await decide(auto, context, { ...entry, judged: await compareDiffs(auto, context, result) }) as Result;
+}
 
-  return await daemon.locks.run(pairLock(id, contest.rival), async () => {
-    const [own, rival] = await Promise.all([daemon.sessions.get(id), rivalOf(auto, contest.rival!)]);
+/** A tie that has not been `judged` gives the pair. */
+function decide(
+  auto: Auto,
+  context: HoldContext,
+  { rivalId, merit, judged }: { rivalId: string; merit: number; judged?: Judgement },
+): Promise<Result | [Session, Session]> {
+  const { daemon } = auto;
+  const { id } = context.session;
+  return daemon.locks.run(pairLock(id, rivalId), async (): Promise<Result | [Session, Session]> => {
+    const [own, rival] = await Promise.all([daemon.sessions.get(id), rivalOf(auto, rivalId)]);
     const theirs = rival?.auto?.contest;
     const ours = own.auto!.contest;
     if (!ours) return undefined;
@@ -82,17 +97,22 @@ export async function finishContest(
       });
       return "superseded";
     }
+    // It had stepped aside and is back: a message has reached it, and `leaveContest` is on its way.
+    if (rival.supersededBy !== id && isBusy(rival)) {
+      await edit(daemon, context, (_, step) => callOff(step.session, "you sent a message"));
+      return undefined;
+    }
     if (Math.max(merit, theirs.merit) <= MERITS.failed) {
       await daemon.sessions.change(rival.id, ({ session }) => callOff(session, "both attempts failed"));
       await edit(daemon, context, (_, step) => callOff(step.session, "both attempts failed"));
       return rival;
     }
 
-    await context.progress("Comparing the two attempts");
-    const { winner, reason } = merit === theirs.merit
-      ? await compareDiffs(auto, context, [rival, own])
-      : { winner: merit > theirs.merit ? own : rival, reason: "on the test results" };
-    const loser = winner === own ? rival : own;
+    const onTests = { winner: merit > theirs.merit ? id : rival.id, reason: "on the test results" };
+    const judgement = merit === theirs.merit ? judged : onTests;
+    if (!judgement) return [rival, own];
+    const { reason } = judgement;
+    const [winner, loser] = judgement.winner === id ? [own, rival] : [rival, own];
     context.signal.throwIfAborted();
     // The winner first, or for a moment each would point to the other.
     await daemon.sessions.change(winner.id, ({ session }) => {

@@ -1,4 +1,4 @@
-import type { AutoState } from "../protocol/auto.ts";
+import { type AutoState, currentVerdict } from "../protocol/auto.ts";
 import type { HoldContext } from "../sessions/extensions.ts";
 import { allowanceOf } from "../usage/budget.ts";
 import type { Auto } from "./auto.ts";
@@ -10,8 +10,9 @@ import { treeAt } from "./trees.ts";
 
 /** More would take nothing further off its score. */
 const KEPT_REPAIRS = 5;
+const KEPT_WEAKENINGS = 200;
 
-type Tested = Omit<NonNullable<AutoState["tests"]>, "verdict">;
+type Tested = Omit<NonNullable<AutoState["tests"]>, "verdict" | "oldFailures">;
 
 /**
  * The steps after a run: test, repair, compare, hand over. It is a hold, so after a crash it starts again from the top.
@@ -55,18 +56,21 @@ async function runSteps(auto: Auto, context: HoldContext, repairs: number, about
     ? { verdict: "failed", trouble: `The run ended in an error: ${turn.ending.reason}` }
     : await checkWork(daemon, context);
   // To remove tests may be the task. As the answer to a failure, it is still a failure.
-  const verdict = checked.verdict === "flagged" && repairs > 0 ? "failed" : checked.verdict;
+  const before = context.session.auto!.checking?.weakened;
+  const dodges = repairs > 0 && checked.weakened?.some((each) => !before?.includes(each));
+  const verdict = dodges ? "failed" : checked.verdict;
   const trouble = verdict === "failed" ? checked.trouble : undefined;
   const ran = turn.ending?.kind === "done";
   const session = await edit(daemon, context, (state) => {
-    state.tests = verdict && ran ? { ...about, verdict } : undefined;
+    state.tests = verdict && ran ? { ...about, verdict, oldFailures: checked.oldFailures } : undefined;
+    if (repairs === 0) state.checking!.weakened = checked.weakened?.slice(0, KEPT_WEAKENINGS);
   });
 
   const { refusal } = await allowanceOf(daemon, session);
   if (trouble && ran && !refusal && repairs < daemon.settings.current.autoRepairs) {
     return await repair(auto, context, trouble);
   }
-  const rival = await finishContest(auto, context, ran ? verdict : "errored");
+  const rival = await finishContest(auto, context, ran ? currentVerdict(session) : "errored");
   if (!trouble || rival === "superseded") return;
   if (refusal) {
     const text = `Nothing more is tried. ${refusal.reason}`;

@@ -3,6 +3,7 @@ import { waitFor } from "../client/wait.ts";
 import type { Session, SessionDetail, State } from "../protocol/session.ts";
 import { answerInPlace } from "./answering.ts";
 import type { Context } from "./command.ts";
+import { testWarningText } from "./render/auto.ts";
 import { duration, fit, joined, oneLine } from "./render/layout.ts";
 import { report, turnReport } from "./render/report.ts";
 import { doing } from "./render/session.ts";
@@ -21,6 +22,8 @@ export async function follow(
   const session = await settledSession(context, id);
   if (context.interactive) tell("");
   context.output(session, () => report({ ...session, notes: session.notes.filter(showNote) }));
+  const warning = context.flags.json && testWarningText(session);
+  if (warning) tell(warning);
   return exitCodeOf(session);
 }
 

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { btw, waitForAnswer } from "../client/btw.ts";
 import type { Api } from "../client/client.ts";
 import { waitFor } from "../client/wait.ts";
+import { testWarning } from "../protocol/auto.ts";
 import { startAndEnd } from "../protocol/limits.ts";
 import { presentationToMarkdown } from "../protocol/markdown.ts";
 import { launchSchema, replySchema } from "../protocol/requests.ts";
@@ -129,5 +130,5 @@ async function detail(api: Api, id: string): Promise<Result> {
   const session = await api.session(id);
   const { presentation } = session.turn;
   const report = presentation && startAndEnd(presentationToMarkdown(presentation), REPORT_CHARS);
-  return { ...summary(session), usage: session.usage, notes: session.notes, report };
+  return { ...summary(session), usage: session.usage, notes: session.notes, testWarning: testWarning(session), report };
 }

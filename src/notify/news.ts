@@ -1,3 +1,4 @@
+import { testWarning } from "../protocol/auto.ts";
 import { VERBS } from "../protocol/choices.ts";
 import { firstLine } from "../protocol/limits.ts";
 import type { Presentation } from "../protocol/presentation.ts";
@@ -98,7 +99,8 @@ function endingMessage(session: Session & { turn?: Turn }): Message {
     id: `${id}-${turns}-${ending.kind === "limited" ? "limited" : turn?.endedAt ?? "ended"}`,
     kind: "finished",
     title: `${heading}: ${titleOf(session)}`,
-    text: [said, goesOn].filter(Boolean).join("\n") || "It gave no summary.",
+    text: [ending.kind === "done" && testWarning(session), said, goesOn].filter(Boolean).join("\n") ||
+      "It gave no summary.",
     session: about(session),
     buttons,
   };

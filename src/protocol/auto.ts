@@ -68,6 +68,9 @@ export interface AutoStep {
 /** `passed` allows failures that are old or flaky. `flagged` means that tests were deleted or skipped. */
 export type TestVerdict = "passed" | "failed" | "flagged" | "unclear";
 
+/** A verdict as people are told it: `no-worse` is a pass in which tests that failed on the base commit still fail. */
+export type TestResult = TestVerdict | "no-worse";
+
 /** What Auto keeps on a session that it routed. */
 export interface AutoState {
   goal: Goal;
@@ -79,11 +82,11 @@ export interface AutoState {
   tried: Candidate[];
   steps: AutoStep[];
   /** The latest test result. It is about that turn's git `tree`, after that many of the session's `restores`. */
-  tests?: { turn: number; verdict: TestVerdict; tree?: string; restores?: number };
+  tests?: { turn: number; verdict: TestVerdict; oldFailures?: true; tree?: string; restores?: number };
   /** The latest turns in which test failures went back to the agent. */
   repaired?: number[];
-  /** Set while the steps after a run are under way, from the turn that they began with. */
-  checking?: { turn: number; repairs: number; cancelled?: boolean };
+  /** Set while the steps after a run are under way, from the turn that they began with, and how that `weakened` tests. */
+  checking?: { turn: number; repairs: number; cancelled?: boolean; weakened?: string[] };
   /** The user has sent a message, so the task is no longer Auto's to give away. */
   followedUp?: boolean;
   /** Nobody can be asked, so what needs an approval is skipped. */
@@ -94,11 +97,25 @@ export interface AutoState {
   contest?: { rival?: string; merit?: number; label?: "pick" | "runner-up" };
 }
 
+type Tested = { auto?: AutoState; turns: number; restores?: number };
+
 /** The test result, unless a later turn or a restore has overtaken it. */
-export function currentVerdict(
-  { auto, turns, restores }: { auto?: AutoState; turns: number; restores?: number },
-): TestVerdict | undefined {
-  return auto?.tests?.turn === turns && auto.tests.restores === restores ? auto.tests.verdict : undefined;
+export function currentVerdict({ auto, turns, restores }: Tested): TestResult | undefined {
+  const tests = auto?.tests;
+  if (tests?.turn !== turns || tests.restores !== restores) return undefined;
+  return tests.verdict === "passed" && tests.oldFailures ? "no-worse" : tests.verdict;
+}
+
+const WARNINGS: Partial<Record<TestResult, string>> = {
+  failed: "The project's tests still fail.",
+  flagged: "Tests were deleted, skipped or changed, so this does not count as a pass.",
+  unclear: "The project's tests do not pass, and it is not known whether this work is the cause.",
+  "no-worse": "No test newly fails, but some that failed before this work still do.",
+};
+
+/** What to say beside a session that is done and whose tests are not all passing. It names no test. */
+export function testWarning(session: Tested): string | undefined {
+  return WARNINGS[currentVerdict(session) ?? "passed"];
 }
 
 export interface Rating {

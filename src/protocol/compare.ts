@@ -1,4 +1,4 @@
-import { currentVerdict, type TestVerdict } from "./auto.ts";
+import { currentVerdict, type TestResult } from "./auto.ts";
 import type { AgentChoice, SessionDetail, Turn } from "./session.ts";
 
 export const MAX_CONTENDERS = 8;
@@ -17,8 +17,9 @@ export interface TestSummary {
   text: string;
 }
 
-const VERDICTS: Record<TestVerdict, TestSummary> = {
+const VERDICTS: Record<TestResult, TestSummary> = {
   passed: { tone: "success", text: "Passed" },
+  "no-worse": { tone: "neutral", text: "No new failures" },
   failed: { tone: "danger", text: "Failed" },
   flagged: { tone: "warning", text: "Tests were removed or skipped" },
   unclear: { tone: "neutral", text: "Unclear" },

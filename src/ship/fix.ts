@@ -1,5 +1,6 @@
 import { failedChecks, newReviews } from "../github/feedback.ts";
 import { Pulls } from "../github/pulls.ts";
+import { testWarning } from "../protocol/auto.ts";
 import { messageOf, WispError } from "../protocol/errors.ts";
 import type { Session } from "../protocol/session.ts";
 import { openPullRequest, type PullRequest, type Shipping, type Trouble } from "../protocol/ship.ts";
@@ -133,7 +134,8 @@ export async function finishTurn(daemon: Daemon, { session, ask, progress, signa
   // Hooks and CI run the code that the agent has just changed.
   if (pr && session.mode !== "auto") {
     const subject = `Commit and push ${branch} to pull request #${pr.number}`;
-    const detail = "Your git hooks and the repository's checks will run on the agent's changes.";
+    const detail = [testWarning(session), "Your git hooks and the repository's checks will run on the agent's changes."]
+      .filter(Boolean).join(" ");
     push =
       (await ask({ kind: "approval", action: { kind: "other", tool: "wisp ship", subject, detail } })).kind === "allow";
   }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { explainPick } from "../../src/client/auto.ts";
 import { readUsage } from "../../src/client/usage.ts";
+import { newsOf } from "../../src/notify/news.ts";
 import { currentVerdict } from "../../src/protocol/auto.ts";
 import { groupOf, type Session } from "../../src/protocol/session.ts";
 import { startAuto, stepsOf } from "../support/auto/rig.ts";
@@ -18,10 +19,10 @@ Deno.test("new failures go back to the same agent, without those that the base c
     "failed: sh run.sh fails: checks/a",
     "ok: On the base commit it has other failures",
     "ok: The failures went back to the agent (round 1)",
-    "ok: sh run.sh has no new failures (1 from before)",
+    "ok: sh run.sh has no new failures. Failing as before: checks/old",
     "ok: On the base commit it fails already",
   ]);
-  assert.deepEqual([session.state, session.turns, currentVerdict(session)], ["done", 2, "passed"]);
+  assert.deepEqual([session.state, session.turns, currentVerdict(session)], ["done", 2, "no-worse"]);
   assert.match(wisp.codexTurns()[1].prompt, /New failures:\n- checks\/a\n\n<test-output>/);
   await wisp.result((await wisp.auto()).id);
   assert.equal(wisp.testRuns().filter((folder) => folder.includes("/temporary/")).length, 1);
@@ -79,7 +80,8 @@ Deno.test("a run that errors is handed over, and with nobody left it fails", asy
 
 Deno.test("deleting a test is flagged, and as the answer to a failure it is still a failure", async () => {
   const files = { "tests/sum_test.sh": "true\n" };
-  const act = ON_REPAIR(`${MEND}; rm tests/*`, `case "$PROMPT" in Drop*) rm tests/*;; *) ${BREAK};; esac`);
+  const first = `case "$PROMPT" in Drop*) rm tests/*;; Retire*) rm tests/*; ${BREAK};; *) ${BREAK};; esac`;
+  const act = ON_REPAIR(`${MEND}; rm -f tests/*`, first);
   await using wisp = await startAuto({ models: ["big"], act, files });
   const dropped = await wisp.result((await wisp.auto("Drop the sum")).id);
   assert.deepEqual(stepsOf(dropped), [
@@ -87,6 +89,9 @@ Deno.test("deleting a test is flagged, and as the answer to a failure it is stil
     "flagged: Not counted as a pass: the change deleted tests/sum_test.sh",
   ]);
   assert.deepEqual([dropped.turns, currentVerdict(dropped)], [1, "flagged"]);
+  // The test went with the task, so the repair is not to blame for that.
+  const retired = await wisp.result((await wisp.auto("Retire the sum")).id);
+  assert.deepEqual([retired.turns, currentVerdict(retired)], [2, "flagged"]);
   const repaired = await wisp.result((await wisp.auto()).id);
   assert.deepEqual([repaired.turns, currentVerdict(repaired)], [2, "failed"]);
   await wisp.waitFor("the outcome", async () => (await readUsage(wisp.api, {})).total.judged > 0);
@@ -100,6 +105,24 @@ Deno.test("each step has a switch, and tests that hang are stopped", async () =>
   await wisp.api.updateSettings({ autoTests: false });
   assert.deepEqual(stepsOf(await wisp.result((await wisp.auto()).id)), []);
   assert.deepEqual([wisp.testRuns().length, wisp.codexTurns().length], [1, 2]);
+});
+
+Deno.test("a task whose tests still fail is done and exits with 0, and says so to people and to programs", async () => {
+  await using wisp = await startAuto({ models: ["big"], act: BREAK, settings: { autoRepairs: 0 } });
+  const warning = "The project's tests still fail.";
+  const task = ["Fix the bug", "--mode", "auto"];
+  const [waited, plain, lines] = await Promise.all([
+    wisp.cli([...task, "--wait", "--json"]),
+    wisp.cli(["exec", ...task, "--quiet"]),
+    wisp.cli(["exec", ...task, "--json"]),
+  ]);
+  const { id, state, auto } = JSON.parse(waited.stdout);
+  assert.deepEqual([waited.code, state, auto.tests.verdict, waited.stderr.trim()], [0, "done", "failed", warning]);
+  assert.deepEqual([plain.code, plain.stderr.trim()], [0, warning]);
+  assert.equal(JSON.parse(lines.stdout.trim().split("\n").at(-1)!).tests, "failed");
+  const { code, stdout } = await wisp.cli(["wait", id]);
+  assert.deepEqual([code, stdout.trim().split("\n\n").at(-2)], [0, warning]);
+  assert.equal(newsOf(await wisp.api.session(id))[0].text, `${warning}\nDone.`);
 });
 
 const GATED = `echo 'until [ -e "$RUNS.go" ]; do sleep 0.05; done' > checks/a`;

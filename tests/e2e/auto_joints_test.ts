@@ -1,12 +1,26 @@
 // Auto together with setup, restore, shipping and comparisons.
 import assert from "node:assert/strict";
 import { explainPick } from "../../src/client/auto.ts";
+import { refreshPullRequest, shipSession } from "../../src/client/ship.ts";
+import { readUsage } from "../../src/client/usage.ts";
 import { currentVerdict } from "../../src/protocol/auto.ts";
 import type { Session } from "../../src/protocol/session.ts";
 import { startAuto, stepsOf } from "../support/auto/rig.ts";
-import { succeeds } from "../support/github/shipping.ts";
-import { commit, configure, linesOf } from "../support/ready.ts";
+import { HOST, startGithub, testWithGh } from "../support/github/server.ts";
+import { addRemote, succeeds } from "../support/github/shipping.ts";
+import { commit, configure, linesOf, spareOf } from "../support/ready.ts";
 import { git, writeFiles } from "../support/repo.ts";
+import type { TestWisp } from "../support/wisp.ts";
+
+/** Waits for what is believed of `big` to follow from one task. The prior is 3 successes in 4 tasks. */
+function beliefsOf(wisp: TestWisp) {
+  return (score: number, weight: number) =>
+    wisp.waitFor(`a score of ${score} weighing ${weight}`, async () => {
+      const { candidates } = await explainPick(wisp.api, { prompt: "Fix the bug" });
+      const { success } = candidates.find(({ family }) => family === "big")!;
+      return Math.abs(success - (3 + score * weight) / (4 + weight)) < 1e-9;
+    });
+}
 
 Deno.test("a result holds until the files change, and a rollback, a repaired sync and a merge all count", async () => {
   const act = `case "$PROMPT" in
@@ -17,13 +31,7 @@ Deno.test("a result holds until the files change, and a rollback, a repaired syn
   esac`;
   await using wisp = await startAuto({ models: ["big", "opus"], act, files: { code: "old\n" } });
   await writeFiles(wisp.env.HOME, { ".gitconfig": "[user]\nname = Zoë User\nemail = zoe@example.com\n" });
-  /** The prior is 3 successes in 4 tasks. */
-  const believes = (score: number, weight: number) =>
-    wisp.waitFor(`a score of ${score} weighing ${weight}`, async () => {
-      const { candidates } = await explainPick(wisp.api, { prompt: "Fix the bug" });
-      const { success } = candidates.find(({ family }) => family === "big")!;
-      return Math.abs(success - (3 + score * weight) / (4 + weight)) < 1e-9;
-    });
+  const believes = beliefsOf(wisp);
   const { id, cwd } = await wisp.result((await wisp.auto()).id);
   const ask = async (prompt: string) => {
     await wisp.reply(id, prompt);
@@ -90,4 +98,78 @@ Deno.test("accepting the test command for one session does not run the code of a
   await succeeds(wisp, ["deny", careful.id]);
   assert.deepEqual(stepsOf(await wisp.until(careful.id, "done")), ["skipped: No tests ran: you declined sh run.sh"]);
   assert.deepEqual(await linesOf(`${wisp.codexDir}/runs`), [full.cwd]);
+});
+
+testWithGh("a pull request's fix is repaired before it is pushed, and its closing and merging both count", async () => {
+  const act = `case "$PROMPT" in
+    *"wisp ran"*) echo 'echo ok' > checks/a;;
+    *"A check failed"*) echo fixed > code; echo 'echo no' > checks/a;;
+    *) echo ours > code;;
+  esac`;
+  await using wisp = await startAuto({ models: ["big", "opus"], act });
+  await using github = await startGithub(wisp.dir);
+  Object.assign(wisp.env, github.env);
+  await writeFiles(wisp.env.HOME, { ".gitconfig": "[user]\nname = Zoë User\nemail = zoe@example.com\n" });
+  await wisp.crashAndRestart();
+  const bare = await addRemote(wisp, { url: `https://${HOST}/acme/app.git` });
+  const { id, branch } = await wisp.result((await wisp.auto()).id);
+  await shipSession(wisp.api, id);
+  const [pull] = github.pulls;
+  const { head } = pull;
+  pull.checks = (commit) => [{ name: "lint", result: commit === head ? "FAILURE" : "SUCCESS" }];
+  await succeeds(wisp, ["pr", id, "--fix"]);
+  const fixed = await wisp.result(id);
+  assert.deepEqual([fixed.id, fixed.turns, currentVerdict(fixed), fixed.ship!.pushed!.turn], [id, 3, "passed", 3]);
+  // One more commit, so the fix that failed never reached GitHub.
+  assert.deepEqual(
+    [await git(bare, "rev-parse", `${branch}^`), await git(bare, "diff", "--name-only", head, branch!)],
+    [
+      head,
+      "code",
+    ],
+  );
+
+  const believes = beliefsOf(wisp);
+  const succeeded = (count: number) =>
+    wisp.waitFor("the outcome", async () => (await readUsage(wisp.api, {})).total.succeeded === count);
+  await believes(0.92, 0.7);
+  pull.state = "CLOSED";
+  await refreshPullRequest(wisp.api, id);
+  await believes(0, 0.95);
+  await succeeded(0);
+  pull.state = "OPEN";
+  await pull.squash();
+  await refreshPullRequest(wisp.api, id);
+  await believes(0.92, 1);
+  await succeeded(1);
+});
+
+Deno.test("a hand-over and the base commit each get their own setup and ports, with a spare in waiting", async () => {
+  const facts = 'echo "$WISP_SESSION $PORT $PWD $DB"';
+  const act = `case "$MODEL $PROMPT" in
+    big*) echo begun > code; echo 'echo no' > checks/a; until [ -e "$DIR/go" ]; do sleep 0.05; done;;
+    *) ${facts} > seen; echo 'echo ok' > checks/a;;
+  esac`;
+  const files = { ".gitignore": "baked\n", "checks/baked": `[ "$(cat baked)" = "$(${facts})" ] && echo ok` };
+  await using wisp = await startAuto({ models: ["big", "opus"], act, files, settings: { autoRepairs: 0 } });
+  const log = `${wisp.dir}/setups`;
+  await configure(wisp, { setup: `${facts} | tee -a ${log} > baked`, env: "DB=app_${WISP_SESSION}" });
+  const first = await wisp.auto();
+  await spareOf(wisp);
+  await Deno.writeTextFile(`${wisp.codexDir}/go`, "");
+  const last = await wisp.result(first.id);
+  assert.deepEqual(stepsOf(await wisp.api.session(first.id)).slice(0, 2), [
+    "failed: sh run.sh fails: checks/a",
+    "ok: On the base commit it passes",
+  ]);
+  assert.deepEqual([currentVerdict(last), await linesOf(`${last.cwd}/code`)], ["passed", ["begun"]]);
+  const [seen] = await linesOf(`${last.cwd}/seen`);
+  assert.deepEqual([seen.replace(/ \d+ /, " "), await linesOf(`${last.cwd}/baked`)], [
+    `${last.id} ${last.cwd} app_${last.id}`,
+    [seen],
+  ]);
+  const portOf = (line: string) => line.split(" ")[1];
+  const onBase = (await linesOf(log)).find((line) => line.includes("/temporary/"))!;
+  const ownPort = portOf((await linesOf(`${first.cwd}/baked`))[0]);
+  assert(![seen, onBase].map(portOf).includes(ownPort));
 });

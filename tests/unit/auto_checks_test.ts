@@ -4,11 +4,13 @@ import { tampering } from "../../src/auto/checks/tampering.ts";
 import { exec } from "../../src/process/exec.ts";
 import type { FileDiff } from "../../src/protocol/diff.ts";
 
-function namesIn(output: string, root = "/tree") {
+function read(output: string, root = "/tree") {
   const failures = new Failures(root);
   for (const character of output) failures.add(character);
-  return failures.names();
+  return { exitCode: 1, timedOut: false, ...failures.result() };
 }
+
+const namesIn = (output: string) => read(output).failures;
 
 Deno.test("failures are named from each runner's lines, without times, colours or the worktree's path", () => {
   const lines = {
@@ -21,27 +23,61 @@ Deno.test("failures are named from each runner's lines, without times, colours o
     "  ● cart › totals": "cart › totals",
     " FAIL  a.test.ts > cart > empties": "a.test.ts > cart > empties",
     "(fail) rounds [0.12ms]": "rounds",
+    "packages/web test: not ok 1 - paints": "paints",
+    "@acme/web:test:   ● cart › fills": "cart › fills",
   };
-  const noise = ["ok 1 - fine", "not ok 3 - later # TODO", "✖ failing tests:", "FAILED (failures=1)"];
+  const noise = [
+    ...["ok 1 - fine", "not ok 3 - later # TODO", "✖ later (0.36ms) # TODO", "✖ failing tests:", "FAILED (failures=1)"],
+    ...["Summary of all failing tests", "  ● cart › totals", "Test Suites: 1 failed, 20 passed, 21 total"],
+  ];
   assert.deepEqual(namesIn([...noise, ...Object.keys(lines)].join("\r\n")), Object.values(lines));
 });
 
-Deno.test("the real output of deno test names its failure", async () => {
+Deno.test("in the real output of deno test, an old failure hides no namesake and no file that does not load", async () => {
   const dir = await Deno.makeTempDir();
+  const bad = `Deno.test("good", () => {}); Deno.test("bad one", () => { throw 1; });`;
+  const runWith = async (name: string, text: string) => {
+    await Deno.writeTextFile(`${dir}/${name}`, text);
+    return read((await exec([Deno.execPath(), "test", "--no-config"], { cwd: dir })).stdout, dir);
+  };
   try {
-    await Deno.writeTextFile(
-      `${dir}/a_test.js`,
-      `Deno.test("good", () => {}); Deno.test("bad one", () => { throw 1; });`,
-    );
-    const { stdout } = await exec([Deno.execPath(), "test", "--no-config"], { cwd: dir });
-    assert.deepEqual(namesIn(stdout, dir), ["bad one"]);
+    const base = await runWith("a_test.js", bad);
+    assert.deepEqual([base.failures, blame(base, base)], [["bad one"], { kind: "old" }]);
+    assert.deepEqual(blame(await runWith("b_test.js", bad), base), { kind: "new", names: ["bad one"] });
+    assert.deepEqual(blame(await runWith("b_test.js", "throw 1"), base), { kind: "new", names: ["./b_test.js"] });
   } finally {
     await Deno.remove(dir, { recursive: true });
   }
 });
 
+Deno.test("a run that gave up early is no pass, and what it never reached is nobody's fault", () => {
+  const uncollected = read("ERROR test_b.py\n!!!!!!!! Interrupted: 1 error during collection !!!!!!!!");
+  const unloaded = read("not ok 1 - /tree/a.test.js\n# pass 0");
+  const cargo = (...more: string[]) =>
+    read([...more, "test a ... FAILED", "error: test failed, to rerun pass `--lib`"].join("\n"));
+  const wentOn = read("test a ... FAILED\nerror: test failed, to rerun pass `--lib`\nerror: 1 target failed:");
+  const pairs = [
+    [uncollected, uncollected],
+    [read("FAILED test_a.py::test_a"), uncollected],
+    [uncollected, read("FAILED test_a.py::test_a")],
+    [unloaded, unloaded],
+    [cargo(), cargo()],
+    [cargo("test b ... FAILED"), cargo()],
+    [wentOn, wentOn],
+  ];
+  assert.deepEqual(
+    pairs.map(([now, base]) => blame(now, base).kind),
+    ["unclear", "unclear", "new", "unclear", "unclear", "new", "old"],
+  );
+});
+
 Deno.test("only what the base commit did not have is blamed on the work", () => {
-  const run = (exitCode: number, ...failures: string[]) => ({ exitCode, failures, timedOut: exitCode === 124 });
+  const run = (exitCode: number, ...failures: string[]) => ({
+    exitCode,
+    failures,
+    timedOut: exitCode === 124,
+    incomplete: false,
+  });
   const pairs = [
     [run(1), run(0)],
     [run(1, "a", "b"), run(1, "a")],
@@ -54,7 +90,7 @@ Deno.test("only what the base commit did not have is blamed on the work", () => 
   assert.deepEqual(pairs.map(([now, base]) => blame(now, base)), [
     { kind: "new", names: [] },
     { kind: "new", names: ["b"] },
-    { kind: "old", count: 1 },
+    { kind: "old" },
     { kind: "new", names: [] },
     { kind: "unclear" },
     { kind: "new", names: [] },

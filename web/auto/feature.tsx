@@ -61,6 +61,7 @@ function Verdict({ session }: SessionProps): VNode | null {
   if (auto && supersededBy && !auto.contest) return <Badge>Handed over</Badge>;
   const verdict = currentVerdict(session);
   if (verdict === "passed") return <Badge tone="success">Tests pass</Badge>;
+  if (verdict === "no-worse") return <Badge>No new failures</Badge>;
   if (verdict === "failed") return <Badge tone="danger">Tests fail</Badge>;
   return verdict === "flagged" ? <Badge tone="warning">Tests weakened</Badge> : null;
 }

@@ -11,7 +11,7 @@ import { workspaceDiff } from "../../workspace/diff.ts";
 import { userCheckoutOf } from "../../workspace/user_checkout.ts";
 import { edit, show } from "../steps.ts";
 import { refusalOf } from "./consent.ts";
-import { type Blame, blame } from "./failures.ts";
+import { type Blame, blame, type TestRun } from "./failures.ts";
 import { runOnBase, runSuite, type SuiteRun } from "./run.ts";
 import { type Suite, suitesFor, suiteText } from "./suites.ts";
 import { tampering } from "./tampering.ts";
@@ -19,6 +19,10 @@ import { tampering } from "./tampering.ts";
 export interface Checked {
   /** Absent when no tests ran and nothing was flagged. */
   verdict?: TestVerdict;
+  /** Some tests fail as they did on the base commit. */
+  oldFailures?: true;
+  /** How the change makes the tests check less. */
+  weakened?: string[];
   /** What is wrong, worded for an agent. */
   trouble?: string;
 }
@@ -32,6 +36,10 @@ const WORST_FIRST: TestVerdict[] = ["failed", "flagged", "unclear", "passed"];
 const STATUS = { failed: "failed", flagged: "flagged", unclear: "skipped", passed: "ok" } as const;
 const READ_FILES = 10_000;
 const COMMAND_NOT_FOUND = 127;
+const MISSING_PROGRAM: Finding = {
+  verdict: "unclear",
+  text: "could not start: a program is missing. If setup installs it, see wisp project",
+};
 
 /** Tests all that the session changed, and shows each step on its card. */
 export async function checkWork(daemon: Daemon, context: HoldContext): Promise<Checked> {
@@ -68,7 +76,8 @@ export async function checkWork(daemon: Daemon, context: HoldContext): Promise<C
     await note({ name: "tests", status: "flagged", text });
   }
   const verdict = WORST_FIRST.find((each) => findings.some((finding) => finding.verdict === each));
-  return { verdict, trouble: findings.flatMap(({ trouble }) => trouble ?? []).join("\n\n") };
+  const oldFailures = findings.some((finding) => finding.oldFailures) || undefined;
+  return { verdict, oldFailures, weakened, trouble: findings.flatMap(({ trouble }) => trouble ?? []).join("\n\n") };
 }
 
 async function checkSuite(
@@ -80,8 +89,8 @@ async function checkSuite(
   const run = await runSuite(daemon, context, { ...place, activity: "Testing" });
   if (run.exitCode === 0) return { verdict: "passed", text: "passed" };
   if (!daemon.settings.current.autoBaseline) {
-    if (run.exitCode !== COMMAND_NOT_FOUND) return failed(suite, run, run.failures);
-    return { verdict: "unclear", text: "could not start: a program is missing" };
+    if (run.exitCode !== COMMAND_NOT_FOUND) return failed(suite, run, [...new Set(run.failures)]);
+    return MISSING_PROGRAM;
   }
   if (!base) return { verdict: "unclear", text: "failed, and there is no base commit to compare with" };
 
@@ -92,12 +101,17 @@ async function checkSuite(
   });
   if (!before) return { verdict: "unclear", text: "failed, and whether it did before is unknown" };
   const first = blame(run, before);
-  const failure = first.kind === "new" ? "has other failures" : "fails already";
-  const baseText = before.exitCode === 0 ? "passes" : before.timedOut ? "runs out of time too" : failure;
-  await note({ name: "base", status: "ok", text: `On ${commit} it ${baseText}` });
+  await note({ name: "base", status: "ok", text: `On ${commit} it ${baseText(before, first)}` });
 
-  if (first.kind === "old") return { verdict: "passed", text: `has no new failures (${first.count} from before)` };
-  if (first.kind === "unclear") return { verdict: "unclear", text: "fails as before, and does not say which tests" };
+  const failing = some([...new Set(run.failures)]);
+  if (first.kind === "old") {
+    return { verdict: "passed", oldFailures: true, text: `has no new failures. Failing as before: ${failing}` };
+  }
+  if (first.kind === "unclear") {
+    if (run.exitCode === COMMAND_NOT_FOUND) return MISSING_PROGRAM;
+    const how = run.timedOut ? "ran out of time" : failing ? `fails: ${failing}` : `exits with ${run.exitCode}`;
+    return { verdict: "unclear", text: `${how}. Whether this work is the cause is unknown` };
+  }
   if (run.timedOut) return failed(suite, run, first.names);
 
   // Only what fails twice is the agent's doing.
@@ -106,7 +120,18 @@ async function checkSuite(
   const names = second?.kind === "new" ? first.names.filter((name) => second.names.includes(name)) : [];
   const isSteady = second?.kind === "new" && (names.length > 0 || first.names.length * second.names.length === 0);
   if (isSteady) return failed(suite, again, names);
-  return { verdict: "passed", text: `is flaky: ${some(first.names) || "it"} failed once, and not a second time` };
+  const text = `is flaky: ${some(first.names) || "it"} failed once, and not a second time`;
+  if (second?.kind === "unclear") return { verdict: "unclear", text };
+  return { verdict: "passed", oldFailures: second?.kind === "old" || undefined, text };
+}
+
+function baseText({ exitCode, timedOut, failures, incomplete }: TestRun, { kind }: Blame): string {
+  if (exitCode === 0) return "passes";
+  if (timedOut) return "runs out of time";
+  if (exitCode === COMMAND_NOT_FOUND) return "cannot start: a program is missing";
+  if (incomplete) return "fails before all tests have run";
+  if (failures.length === 0) return "fails, and does not say which tests";
+  return kind === "new" ? "has other failures" : "fails already";
 }
 
 function failed(suite: Suite, { timedOut, exitCode, output }: SuiteRun, names: string[]): Finding {

@@ -7,7 +7,7 @@ import { inReadyWorktree } from "../../ready/temporary.ts";
 import type { Daemon } from "../../server/context.ts";
 import type { HoldContext } from "../../sessions/extensions.ts";
 import { furnishingsOf } from "../../workspace/furnishings.ts";
-import { Failures, type TestRun } from "./failures.ts";
+import { Failures, READING, type TestRun } from "./failures.ts";
 import { type Suite, suiteText } from "./suites.ts";
 
 export interface SuiteRun extends TestRun {
@@ -37,7 +37,7 @@ export async function runSuite(
     onStart: () => say(`${activity}: ${suiteText(suite)}`),
     onOutput: (text) => failures.add(text),
   });
-  return { exitCode, timedOut, output, failures: failures.names() };
+  return { exitCode, timedOut, output, ...failures.result() };
 }
 
 /** The suite's result on a commit that no agent has touched. Sessions that share the commit share one run. */
@@ -49,7 +49,7 @@ export function runOnBase(daemon: Daemon, context: HoldContext, suite: Suite, co
   const { kind, root } = session.workspace;
   const setup = kind !== "worktree" || furnishingsOf(root).setup === "done";
   const conditions = [commit, suite, setup && acceptedText(project, "setup"), settings.current.autoTestSeconds];
-  const digest = digestOf(JSON.stringify(conditions));
+  const digest = digestOf(JSON.stringify([READING, ...conditions]));
   const prefix = ["auto", "base", project.id];
   return unlessAborted(
     signal,

@@ -17,6 +17,7 @@ import { errorBody } from "../failure.ts";
 import { absolute, shellEnv, uploadAll } from "../input.ts";
 import { launched, launchRequest } from "../launching.ts";
 import type { LAUNCH_OPTIONS } from "../options.ts";
+import { testWarningText } from "../render/auto.ts";
 import { duration, fit, indent, joined, oneLine } from "../render/layout.ts";
 import { liveText, proseOf } from "../render/live.ts";
 import { turnReport } from "../render/report.ts";
@@ -277,7 +278,7 @@ export class Chat {
       const next = session.planReady
         ? "/build carries the plan out."
         : isHalted(session.state) && "/resume carries on.";
-      this.#showEnding(turn, next || "");
+      this.#showEnding(turn, next || testWarningText(session));
       if (session.unread) await this.api.update(session.id, { unread: false });
     }
     if (supersededBy) return await this.open(supersededBy);

@@ -1,5 +1,6 @@
 import type { Api } from "../../client/client.ts";
 import { watch } from "../../client/watch.ts";
+import { currentVerdict } from "../../protocol/auto.ts";
 import { WispError } from "../../protocol/errors.ts";
 import type { TranscriptEvent } from "../../protocol/events.ts";
 import { codeBlock, presentationToMarkdown } from "../../protocol/markdown.ts";
@@ -10,6 +11,7 @@ import { exitCodeOf } from "../follow.ts";
 import { promptFrom, readStdin } from "../input.ts";
 import { launched, launchRequest } from "../launching.ts";
 import { LAUNCH_OPTIONS } from "../options.ts";
+import { autoText, testWarningText } from "../render/auto.ts";
 import { joined } from "../render/layout.ts";
 import { liveText, proseOf } from "../render/live.ts";
 import { endingText } from "../render/report.ts";
@@ -73,12 +75,14 @@ export default defineCommand({
     if (flags.json) {
       printJson({ type: "content", text });
       const place = { session: session.id, agent: session.agent, cwd: session.cwd, branch: session.branch };
-      printJson({ type: "done", ...place, state, exitCode, ending, stoppedBy: cutShort, usage, diff });
+      const tests = currentVerdict(session);
+      printJson({ type: "done", ...place, state, exitCode, ending, tests, stoppedBy: cutShort, usage, diff });
       return exitCode;
     }
     if (text) print(text);
+    progress(autoText(session));
     const timedOut = cutShort === "timeout" && `It ran past its ${flags.timeout} s.`;
-    const trouble = joined([timedOut, endingText(session.turn), requestsText(session)]);
+    const trouble = joined([timedOut, endingText(session.turn), requestsText(session), testWarningText(session)]);
     if (trouble) tell(trouble);
     if (diff?.files) progress(dim(`Its changes are in ${session.cwd}`));
     return exitCode;

@@ -1,4 +1,4 @@
-import type { AutoStep } from "../../protocol/auto.ts";
+import { type AutoStep, currentVerdict, testWarning } from "../../protocol/auto.ts";
 import type { Session } from "../../protocol/session.ts";
 import { shortId } from "./session.ts";
 import { cyan, dim, green, red, yellow } from "../terminal.ts";
@@ -24,4 +24,10 @@ export function autoText({ auto }: Session): string {
     ], " ")
   );
   return joined([dim(oneLine(`Auto picked ${auto.pick.key}. ${auto.why}`)), ...steps]);
+}
+
+/** The last word on a session that is done, and so exits with 0, though its tests do not all pass. */
+export function testWarningText(session: Session): string {
+  const warning = session.state === "done" && testWarning(session);
+  return warning ? (currentVerdict(session) === "failed" ? red : yellow)(warning) : "";
 }

@@ -1,7 +1,7 @@
 import { isBusy, type SessionDetail, type Turn } from "../../protocol/session.ts";
 import { contextText } from "../../protocol/tokens.ts";
 import { bold, cyan, dim, red, yellow } from "../terminal.ts";
-import { autoText } from "./auto.ts";
+import { autoText, testWarningText } from "./auto.ts";
 import { blockText } from "./blocks.ts";
 import { fileHeading } from "./diff.ts";
 import { duration, indent, joined, oneLine, upcoming } from "./layout.ts";
@@ -43,6 +43,7 @@ export function report(session: SessionDetail): string {
       shippingText(session),
       afterMergeText(session),
       requestsText(session),
+      testWarningText(session),
       nextStep(session),
     ],
     "\n\n",

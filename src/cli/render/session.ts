@@ -1,11 +1,11 @@
-import { currentVerdict, type TestVerdict } from "../../protocol/auto.ts";
+import { currentVerdict, type TestResult } from "../../protocol/auto.ts";
 import type { DiffStat } from "../../protocol/diff.ts";
 import { type AgentChoice, MODE_NAMES, type Session, type State, type Usage } from "../../protocol/session.ts";
 import { tokensText } from "../../protocol/tokens.ts";
 import { cyan, dim, green, magenta, red, yellow } from "../terminal.ts";
 import { counted, duration, joined, oneLine, upcoming } from "./layout.ts";
 
-const TROUBLE: Partial<Record<TestVerdict, string>> = { failed: "✗ tests fail", flagged: "✗ tests weakened" };
+const TROUBLE: Partial<Record<TestResult, string>> = { failed: "✗ tests fail", flagged: "✗ tests weakened" };
 
 const STATE_STYLES: Record<State, (text: string) => string> = {
   queued: dim,
