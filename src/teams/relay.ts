@@ -59,11 +59,12 @@ function mirror(step: Step, helpers: Session[]): void {
 }
 
 function relayed(helper: Session, request: PendingRequest): PendingRequest {
-  const who = labelOf(helper);
   if (request.kind === "approval") {
-    const detail = [`${who} asks.`, request.action.detail].filter(Boolean).join("\n");
+    const detail = [`${labelOf(helper)} asks.`, request.action.detail].filter(Boolean).join("\n");
     return { ...request, helper: helper.id, action: { ...request.action, detail } };
   }
-  const questions = request.questions.map((question) => ({ ...question, text: `${who} asks: ${question.text}` }));
+  // The question goes first, since the queue and a notification have room only for the start.
+  const asker = `(from the helper “${helper.title}”)`;
+  const questions = request.questions.map((question) => ({ ...question, text: `${question.text} ${asker}` }));
   return { ...request, helper: helper.id, questions };
 }
