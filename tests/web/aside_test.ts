@@ -21,6 +21,10 @@ Deno.test("a side question shows under its turn, goes on as a thread while the a
   await tip.waitFor();
 
   const questions = page.getByRole("article", { name: "Turn 1" }).getByRole("region", { name: "Side questions" });
+  const interrupt = page.getByRole("button", { name: "Interrupt" });
+  await interrupt.waitFor();
+  await page.locator("#composer").fill("/btw Why?");
+  await interrupt.waitFor({ state: "detached" });
   await send(page, `/btw ${script.hang()}`);
   await questions.getByRole("button", { name: "Stop and dismiss" }).click();
   await questions.waitFor({ state: "detached" });

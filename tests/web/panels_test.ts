@@ -62,6 +62,8 @@ async function usePanels(wisp: TestWisp, app: TestApp) {
   await press(dialog, "Save");
   await dialog.getByRole("alert").getByText("mode").waitFor();
   await dialog.getByLabel(/^Text/).fill("Be strict.");
+  await page.keyboard.press("Escape");
+  await press(page, "Keep editing");
   await press(dialog, "Save");
   await page.getByRole("region", { name: "Subagent templates" }).getByText("Be strict.").waitFor();
   assert.deepEqual(await accessibilityFaults(page), []);

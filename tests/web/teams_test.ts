@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { accessibilityFaults, eventually, openApp, queueOf, visit } from "../support/browser.ts";
+import { accessibilityFaults, DESKTOP, eventually, openApp, queueOf, visit } from "../support/browser.ts";
 import { writeFiles } from "../support/repo.ts";
 import { delegate, helpersOf } from "../support/teams.ts";
 import { script, startWisp } from "../support/wisp.ts";
@@ -15,7 +15,11 @@ Deno.test("a team is put together in the launcher, and its helpers are answered,
   await page.getByLabel("At once").selectOption("3");
   await page.getByLabel("For").pressSequentially("unit tests");
   assert.deepEqual(await accessibilityFaults(page), []);
-  await page.getByRole("dialog").getByRole("button", { name: "Done" }).click();
+  const done = page.getByRole("dialog").getByRole("button", { name: "Done" });
+  await page.setViewportSize({ width: 390, height: 320 });
+  await eventually(() => done.evaluate((button) => button.getBoundingClientRect().bottom < innerHeight), true);
+  await page.setViewportSize(DESKTOP.viewport);
+  await done.click();
   const tasks = [
     script.titled("First").write("a.txt", "first\n"),
     script.titled("Second").ask("Go on?", ["Carry on"]).write("a.txt", "second\n"),
@@ -29,6 +33,7 @@ Deno.test("a team is put together in the launcher, and its helpers are answered,
   await helpersOf(wisp, lead.id, ([first]) => first.state === "done");
 
   await visit(page, `/s/${lead.id}`);
+  await page.locator(".request").getByText("Go on? (from the helper “Second”)").waitFor();
   await page.getByRole("button", { name: "Carry on" }).click();
   const team = page.getByRole("region", { name: "Team" });
   await eventually(() => team.locator(".badge").allTextContents(), ["Finished", "Not landed", "Working"]);

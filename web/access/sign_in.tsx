@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { Form } from "../panels/form.tsx";
 import { api, token } from "../state/api.ts";
 import { Field } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 
 export function PasswordSignIn(): VNode {
   async function signIn({ password }: Record<string, string>): Promise<void> {
@@ -11,7 +11,7 @@ export function PasswordSignIn(): VNode {
     <main class="sign-in stack">
       <img src="/icon.svg" alt="" width="48" height="48" />
       <h1>Sign in to wisp</h1>
-      <Form button="Sign in" submit={signIn}>
+      <Form verb="Sign in" submit={signIn}>
         <Field label="Password">
           <input class="input" type="password" name="password" autocomplete="current-password" required autofocus />
         </Field>

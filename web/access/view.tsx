@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { accessStatus, revokeDevice, turnAccessOff, turnAccessOn } from "../../src/client/access.ts";
 import { ACCESS_PORT, type AccessAddress, type Device, MIN_PASSWORD_CHARS } from "../../src/protocol/access.ts";
-import { Form } from "../panels/form.tsx";
 import { confirmThen, Item, Section } from "../panels/parts.tsx";
 import { Pane } from "../shell/pane.tsx";
 import { api, token } from "../state/api.ts";
@@ -9,6 +8,7 @@ import { useLoad } from "../state/load.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog, openDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 import { ago, clock } from "../ui/format.ts";
 import { Pending } from "../ui/states.tsx";
 import { isElsewhere } from "./feature.tsx";
@@ -77,7 +77,7 @@ function SetUp({ address, close }: { address: AccessAddress | null; close(): voi
   }
   return (
     <Dialog title="Access from other devices" close={close}>
-      <Form button="Turn on" submit={submit}>
+      <Form verb={address ? "Save" : "Turn on"} submit={submit}>
         <p>
           Whoever has the password can run any command on this computer. The port is plain HTTP, so put Tailscale Serve
           or a proxy with TLS in front of it.

@@ -1,6 +1,6 @@
 import "./agent.css";
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import {
   listProviders,
   offeredModels,
@@ -9,14 +9,23 @@ import {
   testProvider,
 } from "../../src/client/providers.ts";
 import type { ProviderRequest } from "../../src/protocol/provider_schemas.ts";
-import { lacksUrl, type ProviderStatus, SECRET_PLACES, WIRES } from "../../src/protocol/providers.ts";
+import { lacksUrl, type ProviderStatus, SECRET_PLACES, type Wire, WIRES } from "../../src/protocol/providers.ts";
+import { translated } from "../i18n/text.ts";
 import { api } from "../state/api.ts";
 import { useLoad } from "../state/load.ts";
 import { Button } from "../ui/button.tsx";
-import { choose, Dialog, openDialog } from "../ui/dialog.tsx";
+import { Dialog, isSure, openDialog } from "../ui/dialog.tsx";
 import { Field, Select } from "../ui/field.tsx";
-import { Note, Pending } from "../ui/states.tsx";
-import { explain, toast } from "../ui/toast.tsx";
+import { filledIn, Form } from "../ui/form.tsx";
+import { Pending } from "../ui/states.tsx";
+import { toast } from "../ui/toast.tsx";
+
+const FORMATS: Record<Wire, string> = {
+  chat: "OpenAI Chat Completions",
+  responses: "OpenAI Responses",
+  anthropic: "Anthropic Messages",
+  google: "Google Gemini",
+};
 
 function keyText({ key, isOwn }: ProviderStatus): string {
   if (!key) return isOwn ? "No key" : "It has no key";
@@ -60,15 +69,14 @@ function Row({ provider }: { provider: ProviderStatus }): VNode {
     toast(`${model} answered in ${durationMs} ms`);
   }
   async function remove(): Promise<void> {
-    const choices = [{ title: "Cancel", value: false }, { title: "Remove it", value: true, kind: "danger" as const }];
-    if (await choose(`Remove ${name}?`, <p>wisp forgets its stored key too.</p>, choices)) {
+    if (await isSure(`Remove ${name}?`, <p>wisp forgets its stored key too.</p>, { title: "Remove it" })) {
       await removeProvider(api, id);
     }
   }
   return (
     <div class="field agent-row" role="group" aria-label={name}>
       <span class="grow">
-        <span class="field-label">{name}</span>
+        <span class="field-label">{translated(name)}</span>
         <span class="faint">{baseUrl} · {keyText(provider)}</span>
       </span>
       <span class="row">
@@ -88,46 +96,46 @@ function SetUp({ providers, close }: { providers: ProviderStatus[]; close(): voi
         <Select
           label="Provider"
           value={provider.id}
-          options={Object.fromEntries(providers.map(({ id, name }) => [id, name]))}
+          options={Object.fromEntries(providers.map(({ id, name }) => [id, translated(name)]))}
           onChange={(id) => setProvider(providers.find((each) => each.id === id)!)}
         />
         {/* Its own form for each, so that a key typed for one never goes to another. */}
-        <Form key={provider.id} provider={provider} close={close} />
+        <ProviderForm key={provider.id} provider={provider} close={close} />
       </div>
     </Dialog>
   );
 }
 
-function Form({ provider, close }: { provider: ProviderStatus; close(): void }): VNode {
+function requestOf(values: Record<string, string>): ProviderRequest {
+  return { ...filledIn(values), contextTokens: Number(values.contextTokens) || undefined };
+}
+
+function ProviderForm({ provider, close }: { provider: ProviderStatus; close(): void }): VNode {
   const { id, baseUrl, wire, key, isOwn, models: chosen, contextTokens } = provider;
-  const form = useRef<HTMLFormElement>(null);
   const [models, setModels] = useState<string[]>();
-  const [state, setState] = useState<{ isBusy?: boolean; error?: unknown }>({});
-  async function withRequest(act: (request: ProviderRequest) => Promise<void>): Promise<void> {
-    const given = Object.fromEntries([...new FormData(form.current!)].filter(([, value]) => value));
-    setState({ isBusy: true });
-    await act({ ...given, contextTokens: Number(given.contextTokens) || undefined })
-      .then(() => setState({}), (error) => setState({ error }));
+  async function submit(values: Record<string, string>): Promise<void> {
+    const request = requestOf(values);
+    const { model } = await testProvider(api, id, request);
+    await saveProvider(api, id, request);
+    toast(`${model} answered, and is now the default`);
+    close();
   }
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    withRequest(async (request) => {
-      const { model } = await testProvider(api, id, request);
-      await saveProvider(api, id, request);
-      toast(`${model} answered, and is now the default`);
-      close();
-    });
+  async function list(values: Record<string, string>): Promise<void> {
+    setModels(await offeredModels(api, id, requestOf(values)));
   }
-  const list = (): unknown => withRequest(async (request) => setModels(await offeredModels(api, id, request)));
   return (
-    <form ref={form} class="stack" onSubmit={submit}>
+    <Form
+      verb="Test and save"
+      submit={submit}
+      buttons={(run) => <Button onClick={() => run(list)}>List its models</Button>}
+    >
       <Field label="Address" hint={baseUrl && lacksUrl(provider) && "Put your own in place of the braces"}>
         <input class="input" name="baseUrl" required defaultValue={baseUrl} />
       </Field>
       {isOwn && (
         <Field label="API format">
           <select class="input" name="wire">
-            {WIRES.map((each) => <option key={each} selected={each === wire}>{each}</option>)}
+            {WIRES.map((each) => <option key={each} value={each} selected={each === wire}>{FORMATS[each]}</option>)}
           </select>
         </Field>
       )}
@@ -137,18 +145,16 @@ function Form({ provider, close }: { provider: ProviderStatus; close(): void }):
       >
         <input class="input" name="key" type="password" autocomplete="off" required={!key && !isOwn} />
       </Field>
-      <Field label="Model" hint={models && `It offers ${models.length}: type to choose`}>
+      <Field
+        label="Model"
+        hint={models ? `It offers ${models.length}: type to choose` : "Type its id, or list the models first"}
+      >
         <input class="input" name="model" list="offered-models" autocomplete="off" required defaultValue={chosen[0]} />
       </Field>
       <datalist id="offered-models">{models?.map((model) => <option key={model} value={model} />)}</datalist>
       <Field label="Context" hint="Tokens. A conversation is summarised as it nears this">
         <input class="input" name="contextTokens" type="number" min="4000" defaultValue={contextTokens} />
       </Field>
-      {!!state.error && <Note tone="danger">{explain(state.error)}</Note>}
-      <div class="row dialog-buttons">
-        <Button onClick={list}>List its models</Button>
-        <Button kind="primary" type="submit" disabled={state.isBusy}>Test and save</Button>
-      </div>
-    </form>
+    </Form>
   );
 }

@@ -3,16 +3,16 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { btw, dismissSideQuestion, sideQuestions } from "../../src/client/btw.ts";
 import type { SideQuestion, SideRequest, SideSource } from "../../src/protocol/btw.ts";
-import { WispError } from "../../src/protocol/errors.ts";
 import type { Session } from "../../src/protocol/session.ts";
 import type { SessionProps, TurnProps } from "../feature.ts";
+import { translated } from "../i18n/text.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import { AttachedFile } from "../presentation/attachment.tsx";
 import { api } from "../state/api.ts";
 import { type Loaded, useLoad } from "../state/load.ts";
 import { openSession } from "../state/route.ts";
 import { Button, CopyButton } from "../ui/button.tsx";
-import { choose } from "../ui/dialog.tsx";
+import { askingIfNeeded, choose } from "../ui/dialog.tsx";
 import { dollars } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Note, Pending } from "../ui/states.tsx";
@@ -28,20 +28,18 @@ const SOURCES: Record<SideSource, string> = {
 
 /** Sends a `/btw` message. What it means is for the daemon to say. */
 export async function sendAside(session: Session, request: SideRequest): Promise<void> {
-  try {
-    const { did, message } = await btw(api, session.id, request);
-    if (did !== "asked" && did !== "opened") return toast(message);
-    openSession(session.id);
-    document.getElementById("composer")?.focus();
-  } catch (error) {
-    if (!(error instanceof WispError && error.code === "unconfirmed")) throw error;
-    const body = <p>{error.message}, so what was said there may be out of date.</p>;
-    const confirm = await choose("Merge the side thread?", body, [
-      { title: "Merge anyway", value: true, kind: "primary" },
-      { title: "Keep it open", value: false },
-    ]);
-    if (confirm) await sendAside(session, { ...request, confirm });
-  }
+  const outcome = await askingIfNeeded(
+    (confirm) => btw(api, session.id, { ...request, confirm }),
+    (reason) =>
+      choose("Merge the side thread?", <p>{translated(reason)}, so what was said there may be out of date.</p>, [
+        { title: "Merge anyway", value: true, kind: "primary" },
+        { title: "Keep it open", value: false },
+      ]),
+  );
+  if (!outcome) return;
+  if (outcome.did !== "asked" && outcome.did !== "opened") return toast(translated(outcome.message));
+  openSession(session.id);
+  document.getElementById("composer")?.focus();
 }
 
 function useQuestions({ id, btw }: Session): Loaded<SideQuestion[]> {
@@ -73,7 +71,13 @@ export function Thread({ session }: SessionProps): VNode {
           {session.btw?.thread?.context === "recent" ? "Recent messages only" : "Full context"}
         </span>
         <Button kind="quiet" onClick={() => sendAside(session, { prompt: "/btw-end" })}>Discard</Button>
-        <Button disabled={!canMerge} onClick={() => sendAside(session, { prompt: "/btw-merge" })}>Merge</Button>
+        <Button
+          disabled={!canMerge}
+          title="Send this thread to the agent, and close it"
+          onClick={() => sendAside(session, { prompt: "/btw-merge" })}
+        >
+          Merge
+        </Button>
       </header>
       {!items && <Pending {...loaded} />}
       {items?.length === 0 && (

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { isBusy } from "../../src/protocol/session.ts";
 import { splitSlash } from "../../src/protocol/slash.ts";
 import { sessionPath } from "../../src/client/client.ts";
-import type { SessionProps } from "../feature.ts";
+import type { SessionProps, SlashCommand } from "../feature.ts";
 import { type Draft, draftOf } from "../prompt/draft.ts";
 import type { Sending } from "../prompt/keys.ts";
 import { PromptBox } from "../prompt/prompt_box.tsx";
@@ -21,12 +21,16 @@ export function Composer({ session }: SessionProps): VNode {
   const commands = slot("slashCommands").filter(({ when }) => when?.(session) ?? true)
     .filter(({ name }, at, all) => all.findIndex((other) => other.name === name) === at);
 
-  async function send({ text, attachments: files, key }: Draft, how: Sending = "send"): Promise<void> {
-    const attachments = files.map(({ id }) => id);
+  function commandIn(text: string): { run: SlashCommand["run"]; rest: string } {
     const { name, text: rest = "" } = splitSlash(text) ?? {};
     // "/done with that, now…" is a message: a command that takes no text must stand alone.
-    const command = commands.find((each) => each.name === name && (each.argument || !rest));
-    if (command?.run) return void await command.run({ session, text: rest, attachments });
+    return { run: commands.find((each) => each.name === name && (each.argument || !rest))?.run, rest };
+  }
+
+  async function send({ text, attachments: files, key }: Draft, how: Sending = "send"): Promise<void> {
+    const attachments = files.map(({ id }) => id);
+    const { run, rest } = commandIn(text);
+    if (run) return void await run({ session, text: rest, attachments });
     const wanted = isWorking ? how === "send" ? "interrupt" : how : undefined;
     const delivery = wanted === "steer" && !canSteer ? "queue" : wanted;
     await sendReply(session, { prompt: text, attachments, key, delivery });
@@ -55,7 +59,8 @@ export function Composer({ session }: SessionProps): VNode {
       onCycleMode={() => cycleMode(session)}
       options={<Each of={options.map(({ View }) => View)} props={{ session }} />}
       buttons={(send, disabled) =>
-        isWorking
+        // A command such as /btw is run by the app, so it neither waits for the agent nor interrupts it.
+        isWorking && !commandIn(draftOf(id).value.text).run
           ? (
             <>
               <Button

@@ -1,11 +1,10 @@
 import { GitBranch } from "lucide";
 import type { VNode } from "preact";
 import { type BranchOwner, listBranches, switchBranch } from "../../src/client/files.ts";
-import { WispError } from "../../src/protocol/errors.ts";
 import type { Project } from "../../src/protocol/project.ts";
 import { api } from "../state/api.ts";
 import { useLoad } from "../state/load.ts";
-import { choose } from "../ui/dialog.tsx";
+import { askingIfNeeded, isSure } from "../ui/dialog.tsx";
 import { Menu, MenuHeading, MenuItem } from "../ui/menu.tsx";
 import { toast } from "../ui/toast.tsx";
 
@@ -15,15 +14,12 @@ const MAX_LISTED = 200;
 export function BranchMenu({ owner, onSwitch }: { owner: BranchOwner; onSwitch?(): void }): VNode | null {
   const { value, reload } = useLoad(() => listBranches(api, owner), Object.values(owner), "projects");
   if (!value) return null;
-  async function switchTo(branch: string, confirm?: boolean): Promise<void> {
-    try {
-      await switchBranch(api, owner, { branch, confirm });
-    } catch (error) {
-      if (!(error instanceof WispError && error.code === "unconfirmed")) throw error;
-      const body = <p class="verbatim">{error.message}. They come along, and none is overwritten.</p>;
-      const choices = [{ title: "Cancel", value: false }, { title: "Switch", value: true, kind: "primary" as const }];
-      return await choose(`Switch to ${branch}?`, body, choices) ? await switchTo(branch, true) : undefined;
-    }
+  async function switchTo(branch: string): Promise<void> {
+    const ask = (reason: string): Promise<boolean> => {
+      const body = <p class="verbatim">{reason}. They come along, and none is overwritten.</p>;
+      return isSure(`Switch to ${branch}?`, body, { title: "Switch", kind: "primary" });
+    };
+    if (!await askingIfNeeded((confirm) => switchBranch(api, owner, { branch, confirm }).then(() => true), ask)) return;
     toast(`The project is on ${branch}`);
     reload();
     onSwitch?.();

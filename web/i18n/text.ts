@@ -23,6 +23,11 @@ export function translationOf(key: string): string | undefined {
   return catalogue.get(key);
 }
 
+/** For text from the daemon, of which the catalogue has the fixed sentences that are seen most. */
+export function translated(text: string): string {
+  return catalogue.get(text) ?? text;
+}
+
 /** A sentence in the app's language, in pieces, with `values` in its placeholders. The values are never looked up. */
 export function parts<T>(key: string, ...values: T[]): (string | T)[] {
   const english = key.slice(key.indexOf(IN_FOLDER) + 1);

@@ -1,8 +1,7 @@
-import { WispError } from "../../src/protocol/errors.ts";
 import type { Mode } from "../../src/protocol/session.ts";
 import { api } from "../state/api.ts";
 import { settings } from "../state/catalog.ts";
-import { choose } from "../ui/dialog.tsx";
+import { askingIfNeeded, choose, isSure } from "../ui/dialog.tsx";
 
 /** Asks once, and remembers the answer as the default mode. Undefined means that the user backed out. */
 export async function offerFullAuto(): Promise<Mode | undefined> {
@@ -27,16 +26,7 @@ export async function offerFullAuto(): Promise<Mode | undefined> {
   return mode;
 }
 
-/** Makes a call that the daemon may want confirmed, asks if so, and makes it again. Undefined if the user declines. */
-export async function confirming<T>(call: (confirm?: true) => Promise<T>): Promise<T | undefined> {
-  try {
-    return await call();
-  } catch (error) {
-    if (!(error instanceof WispError) || error.code !== "unconfirmed") throw error;
-    const isSure = await choose("Use this folder?", <p>{error.message}.</p>, [
-      { title: "Cancel", value: false },
-      { title: "Use it anyway", value: true, kind: "danger" },
-    ]);
-    return isSure ? await call(true) : undefined;
-  }
+/** For a call that names a folder, which the daemon may find too wide. Undefined if the user then declines. */
+export function confirming<T>(call: (confirm?: true) => Promise<T>): Promise<T | undefined> {
+  return askingIfNeeded(call, (reason) => isSure("Use this folder?", <p>{reason}.</p>, { title: "Use it anyway" }));
 }

@@ -12,10 +12,11 @@ import { api } from "../state/api.ts";
 import { useLoad } from "../state/load.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/chip.tsx";
-import { choose, Dialog, openDialog } from "../ui/dialog.tsx";
+import { Dialog, isSure, openDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/field.tsx";
-import { Note, Pending } from "../ui/states.tsx";
-import { explain, toast } from "../ui/toast.tsx";
+import { Failure, useSubmission } from "../ui/form.tsx";
+import { Pending } from "../ui/states.tsx";
+import { toast } from "../ui/toast.tsx";
 import { machines } from "./state.ts";
 
 const TONES = { online: "success", connecting: "info", offline: "danger", stopped: "neutral" } as const;
@@ -45,15 +46,13 @@ function OneField(
   { label, send, children }: { label: string; send(text: string): Promise<unknown>; children: ComponentChildren },
 ): VNode {
   const [text, setText] = useState("");
-  const [state, setState] = useState<{ isBusy?: boolean; error?: unknown }>({});
-  async function submit(event: Event): Promise<void> {
+  const { isBusy, error, run } = useSubmission();
+  function submit(event: Event): void {
     event.preventDefault();
-    if (state.isBusy) return;
-    setState({ isBusy: true });
-    setState(await send(text.trim()).then(() => (setText(""), {}), (error) => ({ error })));
+    run(() => send(text.trim()).then(() => setText("")));
   }
   return (
-    <form class="stack" onSubmit={submit} aria-busy={state.isBusy}>
+    <form class="stack" onSubmit={submit} aria-busy={isBusy}>
       <div class="row">
         <input
           class="input grow"
@@ -67,11 +66,7 @@ function OneField(
         />
         {children}
       </div>
-      {!!state.error && (
-        <Note tone="danger">
-          <p class="verbatim">{explain(state.error)}</p>
-        </Note>
-      )}
+      <Failure error={error} />
     </form>
   );
 }
@@ -110,8 +105,7 @@ function MachinePanel({ machine }: { machine: Machine }): VNode {
 
 async function remove(name: string): Promise<void> {
   const body = <p>Its sessions leave this queue. They stay on {name}, and so does its wisp.</p>;
-  const choices = [{ title: "Cancel", value: false }, { title: "Remove it", value: true, kind: "danger" as const }];
-  if (await choose(`Remove ${name}?`, body, choices)) await client.removeMachine(api, name);
+  if (await isSure(`Remove ${name}?`, body, { title: "Remove it" })) await client.removeMachine(api, name);
 }
 
 function addFolder(machine: string): Promise<void> {

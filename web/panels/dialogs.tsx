@@ -2,23 +2,26 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Panels } from "../../src/client/panels.ts";
 import { splitWords } from "../../src/protocol/instructions.ts";
 import { type HarnessPanel, NEW_TEMPLATE, type Scope } from "../../src/protocol/panels.ts";
-import { Dialog, openDialog } from "../ui/dialog.tsx";
+import { openDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
+import { FormDialog } from "../ui/form.tsx";
 import { attempt, toast } from "../ui/toast.tsx";
-import { Form } from "./form.tsx";
 
 type Values = Record<string, string> & { scope?: Scope };
 
 function ask(
-  title: string,
-  button: string,
+  dialog: { title: string; verb: string; wide?: boolean },
   fields: ComponentChildren,
   submit: (values: Values) => Promise<unknown>,
 ): Promise<unknown> {
   return openDialog((close) => (
-    <Dialog title={title} close={close}>
-      <Form button={button} submit={(values) => submit(values).then(() => close())}>{fields}</Form>
-    </Dialog>
+    <FormDialog
+      {...dialog}
+      submit={(values) => submit(values).then(() => true)}
+      close={close}
+    >
+      {fields}
+    </FormDialog>
   ));
 }
 
@@ -52,7 +55,7 @@ export function installSkill(panels: Panels, { project }: HarnessPanel): Promise
       <ScopeField project={project} />
     </>
   );
-  return ask("Install a skill", "Install", fields, async ({ repo, names, ref, scope }) => {
+  return ask({ title: "Install a skill", verb: "Install" }, fields, async ({ repo, names, ref, scope }) => {
     const skills = await panels.install({
       repo,
       scope,
@@ -91,7 +94,7 @@ export function addServer(panels: Panels, { project }: HarnessPanel): Promise<un
       <ScopeField project={project} />
     </>
   );
-  return ask("Add an MCP server", "Add", fields, async ({ name, target, keys, scope }) => {
+  return ask({ title: "Add an MCP server", verb: "Add" }, fields, async ({ name, target, keys, scope }) => {
     const reach = /^\s*\w+:\/\//.test(target)
       ? { url: target, headers: pairsIn(keys) }
       : { command: splitWords(target), env: pairsIn(keys) };
@@ -111,14 +114,13 @@ export function editTemplate(panels: Panels, { project }: HarnessPanel, name?: s
           </Field>
         )}
         <Field label="Text" hint="The front matter takes description, agent, model, effort and mode">
-          <textarea class="input mono" name="text" rows={14} defaultValue={was ?? NEW_TEMPLATE} {...VERBATIM} />
+          <textarea class="input mono" name="text" rows={10} defaultValue={was ?? NEW_TEMPLATE} {...VERBATIM} />
         </Field>
         {(!source || source === "built-in") && <ScopeField project={project} />}
       </>
     );
     await ask(
-      name ? `Edit ${name}` : "New template",
-      "Save",
+      { title: name ? `Edit ${name}` : "New template", verb: "Save", wide: true },
       fields,
       ({ text, scope, ...typed }) => panels.saveTemplate(name ?? typed.name.trim(), { text, was, scope }),
     );

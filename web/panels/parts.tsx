@@ -2,7 +2,7 @@ import "./panels.css";
 import { type ComponentChildren, toChildArray, type VNode } from "preact";
 import { t } from "../i18n/text.ts";
 import { Badge } from "../ui/chip.tsx";
-import { choose } from "../ui/dialog.tsx";
+import { isSure } from "../ui/dialog.tsx";
 import { attempt } from "../ui/toast.tsx";
 
 interface SectionProps {
@@ -64,6 +64,5 @@ export function Toggle({ label, on, set }: { label: string; on: boolean; set(on:
 }
 
 export async function confirmThen(question: string, body: string, yes: string, act: () => unknown): Promise<void> {
-  const choices = [{ title: "Cancel", value: false }, { title: yes, value: true, kind: "danger" as const }];
-  if (await choose(question, <p>{body}</p>, choices)) await act();
+  if (await isSure(question, <p>{body}</p>, { title: yes })) await act();
 }

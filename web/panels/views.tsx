@@ -6,9 +6,11 @@ import { firstLine } from "../../src/protocol/limits.ts";
 import { machineOf } from "../../src/protocol/machines.ts";
 import type { HarnessPanel } from "../../src/protocol/panels.ts";
 import type { SessionProps } from "../feature.ts";
+import { translated } from "../i18n/text.ts";
 import { Pane } from "../shell/pane.tsx";
+import { ProjectFilter } from "../shell/project_filter.tsx";
 import { api } from "../state/api.ts";
-import { installedHarnesses, projects } from "../state/catalog.ts";
+import { installedHarnesses } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { go } from "../state/route.ts";
 import { Button } from "../ui/button.tsx";
@@ -43,19 +45,8 @@ export function HarnessTab({ session }: SessionProps): VNode {
 
 export function HarnessView(): VNode {
   const [cwd, setCwd] = useState("");
-  const picker = (
-    <select
-      class="input"
-      aria-label="Project"
-      value={cwd}
-      onChange={(event) => setCwd(event.currentTarget.value)}
-    >
-      <option value="">All projects</option>
-      {projects.value?.map(({ path, name }) => <option key={path} value={path}>{name}</option>)}
-    </select>
-  );
   return (
-    <Pane title="Skills and MCP servers" details={picker}>
+    <Pane title="Skills and MCP servers" details={<ProjectFilter value={cwd} onChange={setCwd} />}>
       <Harness place={{ cwd: cwd || undefined }} />
     </Pane>
   );
@@ -172,7 +163,12 @@ function Templates({ panel, panels, act }: PanelProps): VNode {
   return (
     <Section title="Subagent templates" button={<Button onClick={() => edit()}>New</Button>}>
       {panel.templates.map(({ name, source, description, problem }) => (
-        <Item key={name} name={name} badge={source} detail={problem ?? description}>
+        <Item
+          key={name}
+          name={name}
+          badge={source}
+          detail={problem ?? (source === "built-in" ? translated(description) : description)}
+        >
           {source !== "built-in" && (
             <Button
               kind="quiet"
@@ -185,8 +181,7 @@ function Templates({ panel, panels, act }: PanelProps): VNode {
             kind="quiet"
             icon={Pencil}
             label={`Edit ${name}`}
-            onClick={() =>
-              edit(name)}
+            onClick={() => edit(name)}
           />
         </Item>
       ))}

@@ -1,6 +1,5 @@
 import "./phone.css";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { phoneChannels, removeChannel, setUpChannel, testChannel } from "../../src/client/phone.ts";
 import { CHANNEL_GUIDES, CHANNEL_NAMES, CHANNEL_TITLES } from "../../src/protocol/phone.ts";
 import type { ChannelName, ChannelStatus } from "../../src/protocol/phone.ts";
@@ -10,11 +9,12 @@ import { settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/chip.tsx";
-import { choose, Dialog, openDialog } from "../ui/dialog.tsx";
+import { Dialog, isSure, openDialog } from "../ui/dialog.tsx";
 import { Field, Switch } from "../ui/field.tsx";
+import { filledIn, Form } from "../ui/form.tsx";
 import { plural } from "../ui/format.ts";
 import { Note, Pending } from "../ui/states.tsx";
-import { explain, toast } from "../ui/toast.tsx";
+import { toast } from "../ui/toast.tsx";
 
 export function PhoneView(): VNode {
   const loaded = useLoad(() => phoneChannels(api), [], "phone");
@@ -24,6 +24,9 @@ export function PhoneView(): VNode {
       <p class="faint">
         Questions, approvals and finished sessions, wherever you are. Only titles, summaries and questions are sent:
         never code or diffs. An approval names a plain command such as npm test, and never a script.
+      </p>
+      <p class="faint">
+        To use the whole app from a phone, see <a href="#/devices">Devices</a>.
       </p>
       {channels
         ? CHANNEL_NAMES.map((name) => <Channel key={name} name={name} status={channels.find((c) => c.name === name)} />)
@@ -50,9 +53,8 @@ function Channel({ name, status }: { name: ChannelName; status?: ChannelStatus }
     toast("Sent a test message");
   }
   async function remove(): Promise<void> {
-    const choices = [{ title: "Cancel", value: false }, { title: "Remove it", value: true, kind: "danger" as const }];
     const body = <p>wisp forgets its secrets, and the messages that still wait.</p>;
-    if (await choose(`Remove ${title}?`, body, choices)) await removeChannel(api, name);
+    if (await isSure(`Remove ${title}?`, body, { title: "Remove it" })) await removeChannel(api, name);
   }
   return (
     <section class="panel stack phone-channel" aria-label={title}>
@@ -83,22 +85,14 @@ function Channel({ name, status }: { name: ChannelName; status?: ChannelStatus }
 
 function SetUp({ name, close }: { name: ChannelName; close(): void }): VNode {
   const { about, fields } = CHANNEL_GUIDES[name];
-  const [state, setState] = useState<{ isBusy?: boolean; error?: unknown }>({});
-  async function submit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
-    const given = [...new FormData(event.currentTarget as HTMLFormElement)].filter(([, value]) => value);
-    setState({ isBusy: true });
-    try {
-      const { ready } = await setUpChannel(api, name, Object.fromEntries(given) as never);
-      if (ready) toast("Sent a test message");
-      close();
-    } catch (error) {
-      setState({ error });
-    }
+  async function submit(values: Record<string, string>): Promise<void> {
+    const { ready } = await setUpChannel(api, name, filledIn(values) as never);
+    if (ready) toast("Sent a test message");
+    close();
   }
   return (
     <Dialog title={`Set up ${CHANNEL_TITLES[name]}`} close={close}>
-      <form class="stack stacked-fields" onSubmit={submit}>
+      <Form verb="Connect" submit={submit}>
         <p>{about}</p>
         {fields.map(({ name, label, hint, secret, required, initial, choices }) => (
           <Field key={name} label={label} hint={hint}>
@@ -116,11 +110,7 @@ function SetUp({ name, close }: { name: ChannelName; close(): void }): VNode {
               )}
           </Field>
         ))}
-        {!!state.error && <Note tone="danger">{explain(state.error)}</Note>}
-        <div class="row dialog-buttons">
-          <button type="submit" class="button primary" disabled={state.isBusy}>Connect</button>
-        </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

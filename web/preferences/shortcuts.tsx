@@ -8,7 +8,7 @@ import { Pane } from "../shell/pane.tsx";
 import { slot } from "../slots.tsx";
 import { bindings, idOf, withBinding } from "../state/shortcuts.ts";
 import { Button } from "../ui/button.tsx";
-import { choose } from "../ui/dialog.tsx";
+import { isSure } from "../ui/dialog.tsx";
 import { isComposing, Keys, nameOfKeys, shortcutOf } from "../ui/keys.tsx";
 import { attempt, toast } from "../ui/toast.tsx";
 import { rebind, refusalOf, rivalsOf } from "./rebinding.ts";
@@ -22,8 +22,9 @@ async function give(action: Action, keys: string[]): Promise<void> {
     const taken = keys.filter((key) => rivals.some((rival) => withBinding(rival).keys!.includes(key)));
     const names = rivals.map(({ title }) => `“${title}”`).join(", ");
     const body = <p>It is the key for {names}. Give it to “{action.title}” instead?</p>;
-    const choices = [{ title: "Cancel", value: false }, { title: "Reassign", value: true, kind: "primary" as const }];
-    if (!await choose(`${taken.map(nameOfKeys).join(", ")} is in use`, body, choices)) return;
+    if (!await isSure(`${taken.map(nameOfKeys).join(", ")} is in use`, body, { title: "Reassign", kind: "primary" })) {
+      return;
+    }
   }
   bindings.value = rebind(action, keys, { actions, bindings: bindings.value });
 }

@@ -13,6 +13,7 @@ import {
   ShieldQuestion,
 } from "lucide";
 import type { Session } from "../../src/protocol/session.ts";
+import { translated } from "../i18n/text.ts";
 import type { Tone } from "../ui/chip.tsx";
 import { age, clock, elapsed, plural } from "../ui/format.ts";
 
@@ -37,7 +38,7 @@ export function statusOf(session: Session): Status {
       return { label: "Queued", icon: CircleDashed, tone: "neutral", line: activity ?? "Waiting for its turn" };
     case "running": {
       const silence = quietSince && (elapsed(quietSince) ? `Quiet for ${age(quietSince)}` : "Quiet");
-      const line = [silence, activity ?? "Working"].filter(Boolean).join(" · ");
+      const line = [silence, activity === undefined ? "Working" : translated(activity)].filter(Boolean).join(" · ");
       return { label: "Working", icon: LoaderCircle, tone: "info", line };
     }
     case "limited":

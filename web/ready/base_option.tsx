@@ -21,7 +21,12 @@ export function BaseOption({ project }: { project?: Project }): VNode | null {
     if (chosen !== undefined) bases.value = { ...bases.value, [project.id]: chosen };
   };
   return (
-    <Button kind="quiet" icon={GitCommitHorizontal} label={`Start from ${base ?? "another base"}`} onClick={pick}>
+    <Button
+      kind="quiet"
+      icon={GitCommitHorizontal}
+      label={base === undefined ? "Start from another base" : `Start from ${base}`}
+      onClick={pick}
+    >
       {base && <span class="truncate base-choice">{base}</span>}
     </Button>
   );

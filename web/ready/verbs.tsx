@@ -5,7 +5,7 @@ import type { Session } from "../../src/protocol/session.ts";
 import { api } from "../state/api.ts";
 import { go, openSession } from "../state/route.ts";
 import { Button } from "../ui/button.tsx";
-import { choose, Dialog, openDialog } from "../ui/dialog.tsx";
+import { Dialog, isSure, openDialog } from "../ui/dialog.tsx";
 import { plural } from "../ui/format.ts";
 import { attempt, toast } from "../ui/toast.tsx";
 
@@ -32,8 +32,7 @@ export async function runPreview({ id, project, machine }: Session): Promise<voi
         <p class="faint">From {item.file}. It runs the code in this session's folder, with the agent's changes.</p>
       </>
     );
-    const choices = [{ title: "Cancel", value: false }, { title: "Run it", value: true, kind: "primary" as const }];
-    if (!await choose("Use this command for previews?", body, choices)) return;
+    if (!await isSure("Use this command for previews?", body, { title: "Run it", kind: "primary" })) return;
     await decideSetup(api, setup.project, { ...item, accept: true });
   }
   await startPreview(api, id);
@@ -48,8 +47,7 @@ export async function reclaim(ids: string[]): Promise<void> {
       <code>.worktreeinclude</code> names.
     </p>
   );
-  const choices = [{ title: "Cancel", value: false }, { title: "Reclaim", value: true, kind: "primary" as const }];
-  if (!await choose(`Reclaim ${plural(ids.length, "worktree")}?`, body, choices)) return;
+  if (!await isSure(`Reclaim ${plural(ids.length, "worktree")}?`, body, { title: "Reclaim", kind: "primary" })) return;
   let count = 0;
   for (const id of ids) if (await attempt(() => reclaimWorktree(api, id))) count++;
   if (count > 0) toast(`Reclaimed ${plural(count, "worktree")}`);

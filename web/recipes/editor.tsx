@@ -15,9 +15,10 @@ import { api } from "../state/api.ts";
 import { useLoad } from "../state/load.ts";
 import { go } from "../state/route.ts";
 import { openDialog } from "../ui/dialog.tsx";
+import { FormDialog } from "../ui/form.tsx";
 import { Note } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
-import { Entry, FormDialog, useDraft } from "./form.tsx";
+import { Entry, useDraft } from "./form.tsx";
 import { forgetRecipes, MachineEntry, modeOptions, projectOptions } from "./run.tsx";
 
 type Start = Pick<Recipe, "name" | "prompt" | "settings">;

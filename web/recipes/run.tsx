@@ -11,7 +11,8 @@ import { useLoad } from "../state/load.ts";
 import { openSession } from "../state/route.ts";
 import { applied } from "../state/sessions.ts";
 import { openDialog } from "../ui/dialog.tsx";
-import { accepting, Entry, FormDialog, useDraft } from "./form.tsx";
+import { FormDialog } from "../ui/form.tsx";
+import { accepting, Entry, useDraft } from "./form.tsx";
 
 /** The palette asks again with each key. */
 const FRESH_MS = 2000;

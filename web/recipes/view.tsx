@@ -10,7 +10,7 @@ import { api } from "../state/api.ts";
 import { useLoad } from "../state/load.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/chip.tsx";
-import { choose } from "../ui/dialog.tsx";
+import { isSure } from "../ui/dialog.tsx";
 import { Pending } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { editRecipe, newRecipe } from "./editor.tsx";
@@ -34,11 +34,9 @@ export function RecipesView(): VNode {
 function Row({ recipe, cwd }: { recipe: Recipe; cwd?: string }): VNode {
   const { name, source, params, summary, problem, path } = recipe;
   async function remove(): Promise<void> {
-    const isSure = await choose(`Delete ${name}?`, <p>{path} goes to wisp's trash folder.</p>, [
-      { title: "Cancel", value: false },
-      { title: "Delete", value: true, kind: "danger" },
-    ]);
-    if (isSure) toast(`Deleted ${name}. A copy is in ${(await removeRecipe(api, name, cwd)).saved}`);
+    if (await isSure(`Delete ${name}?`, <p>{path} goes to wisp's trash folder.</p>, { title: "Delete" })) {
+      toast(`Deleted ${name}. A copy is in ${(await removeRecipe(api, name, cwd)).saved}`);
+    }
     forgetRecipes();
   }
   const addTrigger = async (): Promise<unknown> => (await import("../triggers/editor.tsx")).newTrigger(name);

@@ -8,7 +8,7 @@ import { api } from "../state/api.ts";
 import { projects, settings } from "../state/catalog.ts";
 import { go } from "../state/route.ts";
 import { Button } from "../ui/button.tsx";
-import { choose } from "../ui/dialog.tsx";
+import { isSure } from "../ui/dialog.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 
@@ -53,15 +53,8 @@ export function ProjectView({ params }: { params: Record<string, string> }): VNo
     );
   }
   async function forget(): Promise<void> {
-    const isSure = await choose(
-      `Forget ${project!.name}?`,
-      <p>Its settings and rules go. Its folder and its sessions stay.</p>,
-      [
-        { title: "Cancel", value: false },
-        { title: "Forget it", value: true, kind: "danger" },
-      ],
-    );
-    if (!isSure) return;
+    const body = <p>Its settings and rules go. Its folder and its sessions stay.</p>;
+    if (!await isSure(`Forget ${project!.name}?`, body, { title: "Forget it" })) return;
     await api.removeProject(params.id);
     go("/settings");
   }

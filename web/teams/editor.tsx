@@ -35,7 +35,7 @@ function Editor({ project, close }: { project?: Project; close(): void }): VNode
           onRemove={() => members.value = all.toSpliced(at, 1)}
         />
       ))}
-      <div class="row wrap">
+      <div class="row wrap dialog-buttons">
         <Button
           icon={Plus}
           disabled={all.length >= TEAM_LIMITS.members || harnesses.length === 0}

@@ -3,7 +3,7 @@ import { GitMerge, Square, Users } from "lucide";
 import type { VNode } from "preact";
 import { landHelper, listHelpers } from "../../src/client/teams.ts";
 import { addUsage, type Session } from "../../src/protocol/session.ts";
-import { landingText, memberText } from "../../src/protocol/team.ts";
+import { landingText, type Member } from "../../src/protocol/team.ts";
 import type { SessionProps } from "../feature.ts";
 import { describePick } from "../prompt/pickers.tsx";
 import { canStop, statusOf } from "../queue/status.ts";
@@ -30,13 +30,18 @@ export function Helpers({ session }: SessionProps): VNode {
       <h3 class="team-heading row">
         <Icon of={Users} size={15} />
         Team
-        <span class="grow truncate faint">{members.map(memberText).join(", ")}</span>
+        <span class="grow truncate faint">{members.map(describeMember).join(", ")}</span>
         {!!costUsd && <span class="faint" title="Of the helpers that report a cost">{dollars(costUsd)}</span>}
       </h3>
       {helpers.map((helper) => <HelperRow key={helper.id} session={helper} />)}
       {!!loaded.error && <Pending {...loaded} />}
     </section>
   );
+}
+
+function describeMember({ count = 1, role, purpose, ...pick }: Member): string {
+  const details = [role, purpose].filter(Boolean).join(" · ");
+  return [describePick(pick), count > 1 && `×${count}`, details && `(${details})`].filter(Boolean).join(" ");
 }
 
 function HelperRow({ session }: SessionProps): VNode {
@@ -48,7 +53,7 @@ function HelperRow({ session }: SessionProps): VNode {
     <div class="team-helper" role="group" aria-label={title} data-tone={isKept ? "warning" : tone}>
       <Icon of={isKept ? GitMerge : icon} class={state === "running" ? "toned spin" : "toned"} />
       <div class="grow">
-        <div class="row">
+        <div class="team-title row wrap">
           <a class="truncate" href={`#/s/${id}`}>{title}</a>
           <Badge tone={isKept ? "warning" : tone}>{isKept ? "Not landed" : label}</Badge>
         </div>
@@ -59,7 +64,7 @@ function HelperRow({ session }: SessionProps): VNode {
         </p>
       </div>
       {canStop(session) && <Button icon={Square} label={`Stop ${title}`} onClick={() => stop(session)}>Stop</Button>}
-      {canLand(session) && <Button icon={GitMerge} onClick={() => land(session)}>Land</Button>}
+      {canLand(session) && <LandButton session={session} />}
     </div>
   );
 }
@@ -75,15 +80,23 @@ export function Lead({ session }: SessionProps): VNode {
   const { landing, role } = session.helper!;
   const parent = session.parent!;
   useLoad(async () => remember(await api.session(parent)), [parent]);
+  const link = <a href={`#/s/${parent}`}>{sessions.value.get(parent)?.title ?? parent}</a>;
   return (
     <Note
       icon={Users}
       tone={landing && landing.kind !== "landed" ? "warning" : "neutral"}
-      buttons={canLand(session) && <Button icon={GitMerge} onClick={() => land(session)}>Land</Button>}
+      buttons={canLand(session) && <LandButton session={session} />}
     >
-      A helper ({role}) of <a href={`#/s/${parent}`}>{sessions.value.get(parent)?.title ?? parent}</a>
-      {landing ? `: ${landingText(landing)}.` : "."}
+      {landing ? <>A helper ({role}) of {link}: {landingText(landing)}.</> : <>A helper ({role}) of {link}.</>}
     </Note>
+  );
+}
+
+function LandButton({ session }: SessionProps): VNode {
+  return (
+    <Button icon={GitMerge} title="Apply its edits to the lead's files" onClick={() => land(session)}>
+      Land
+    </Button>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { listTemplates } from "../../src/client/teams.ts";
-import { t } from "../i18n/text.ts";
+import { t, translated } from "../i18n/text.ts";
 import { api } from "../state/api.ts";
 import { settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
@@ -31,15 +31,14 @@ export function TeamSettings(): VNode {
           <div key={name} class="field">
             <div class="grow">
               <span class="field-label">{name}</span>
-              <p class="faint verbatim">{problem ?? description}</p>
+              <p class="faint verbatim">{problem ?? (source === "built-in" ? translated(description) : description)}</p>
             </div>
             <Badge tone={problem ? "danger" : "neutral"}>{problem ? "Unusable" : `${t(source)} role`}</Badge>
           </div>
         ))}
       </div>
       <p class="faint">
-        Add a role as <code>agents/NAME.md</code> in wisp's data folder, or <code>.wisp/agents/NAME.md</code>{" "}
-        in a project.
+        Add and edit roles as subagent templates, under <a href="#/harness">Skills and MCP servers</a>.
       </p>
     </>
   );

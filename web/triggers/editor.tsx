@@ -4,12 +4,13 @@ import { addTrigger, changeTrigger } from "../../src/client/triggers.ts";
 import type { Mode } from "../../src/protocol/session.ts";
 import { DEFAULT_CAPS, EVENT_VALUES, ownTimeZone, type Trigger, type When } from "../../src/protocol/trigger.ts";
 import { project } from "../launcher/choices.ts";
-import { accepting, Entry, FormDialog, useDraft } from "../recipes/form.tsx";
+import { accepting, Entry, useDraft } from "../recipes/form.tsx";
 import { MachineEntry, modeOptions, projectOptions, ValueEntries } from "../recipes/run.tsx";
 import { api } from "../state/api.ts";
 import { useLoad } from "../state/load.ts";
 import { go } from "../state/route.ts";
 import { openDialog } from "../ui/dialog.tsx";
+import { FormDialog } from "../ui/form.tsx";
 import { Note } from "../ui/states.tsx";
 
 const KINDS = [["schedule", "On a schedule"], ["ci", "CI fails on a branch"], ["issue", "An issue gets a label"]];

@@ -14,7 +14,7 @@ import { openSession } from "../state/route.ts";
 import { applied } from "../state/sessions.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/chip.tsx";
-import { choose } from "../ui/dialog.tsx";
+import { isSure } from "../ui/dialog.tsx";
 import { clock } from "../ui/format.ts";
 import { Empty, Note, Pending } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
@@ -48,11 +48,8 @@ function Card({ trigger }: { trigger: Trigger }): VNode {
     toast(`Started ${title}`, { action: { title: "Open", run: () => openSession(id) } });
   }
   async function remove(): Promise<void> {
-    const isSure = await choose(`Delete ${name}?`, <p>Its history goes too. Its recipe and its sessions stay.</p>, [
-      { title: "Cancel", value: false },
-      { title: "Delete", value: true, kind: "danger" },
-    ]);
-    if (isSure) await removeTrigger(api, name);
+    const body = <p>Its history goes too. Its recipe and its sessions stay.</p>;
+    if (await isSure(`Delete ${name}?`, body, { title: "Delete" })) await removeTrigger(api, name);
   }
   const toggle = (): Promise<unknown> => accepting((confirm) => changeTrigger(api, name, { paused: !paused, confirm }));
   const facts = [cwd?.split("/").at(-1), trigger.machine, mode && MODE_NAMES[mode], `${today} of ${dailyCap} today`]

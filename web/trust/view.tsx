@@ -4,6 +4,7 @@ import { revokeRule, trustLog } from "../../src/client/trust.ts";
 import { DECISION_NAMES, type TrustEntry } from "../../src/protocol/trust.ts";
 import { Item, Section } from "../panels/parts.tsx";
 import { Pane } from "../shell/pane.tsx";
+import { ProjectFilter } from "../shell/project_filter.tsx";
 import { api } from "../state/api.ts";
 import { projects } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
@@ -27,19 +28,8 @@ export function TrustView(): VNode {
   const [project, setProject] = useState("");
   const [limit, setLimit] = useState(PAGE);
   const log = useLoad(() => trustLog(api, { project: project || undefined, limit }), [project, limit], "trust");
-  const picker = (
-    <select
-      class="input"
-      aria-label="Project"
-      value={project}
-      onChange={(event) => setProject(event.currentTarget.value)}
-    >
-      <option value="">All projects</option>
-      {projects.value?.map(({ path, name }) => <option key={path} value={path}>{name}</option>)}
-    </select>
-  );
   return (
-    <Pane title="Approvals" details={picker}>
+    <Pane title="Approvals" details={<ProjectFilter value={project} onChange={setProject} />}>
       <Section title="Always allowed" empty="Nothing. Choosing Always on an approval adds its rule here.">
         {projects.value?.filter(({ path }) => !project || path === project).flatMap(({ id, name, rules }) =>
           rules.map((rule) => (

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { X } from "lucide";
 import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { WispError } from "../../src/protocol/errors.ts";
 import { Button, type ButtonProps } from "./button.tsx";
 
 const open = signal<{ content: VNode }[]>([]);
@@ -88,4 +89,26 @@ export function choose<T>(
       </div>
     </Dialog>
   ));
+}
+
+/** Asks before something is done, with the focus on Cancel. */
+export async function isSure(
+  title: string,
+  body: ComponentChildren,
+  yes: { title: string; kind?: ButtonProps["kind"] },
+): Promise<boolean> {
+  return !!await choose(title, body, [{ title: "Cancel", value: false }, { kind: "danger", ...yes, value: true }]);
+}
+
+/** Makes a call that the daemon may want confirmed, asks if so, and makes it again. Undefined if the user declines. */
+export async function askingIfNeeded<T>(
+  call: (confirm?: true) => Promise<T>,
+  ask: (reason: string) => Promise<boolean | undefined>,
+): Promise<T | undefined> {
+  try {
+    return await call();
+  } catch (error) {
+    if (!(error instanceof WispError) || error.code !== "unconfirmed") throw error;
+    return await ask(error.message) ? await call(true) : undefined;
+  }
 }

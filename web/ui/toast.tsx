@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { CircleAlert, X } from "lucide";
 import type { VNode } from "preact";
 import { messageOf, WispError } from "../../src/protocol/errors.ts";
+import { translated } from "../i18n/text.ts";
 import { Icon } from "./icon.tsx";
 
 interface Toast {
@@ -30,7 +31,7 @@ export function takeUp(item: Toast): void {
 
 export function explain(error: unknown): string {
   const hint = error instanceof WispError && error.hint;
-  return hint ? `${messageOf(error).replace(/\.$/, "")}. ${hint}` : messageOf(error);
+  return hint ? `${messageOf(error).replace(/\.$/, "")}. ${hint}` : translated(messageOf(error));
 }
 
 /** Runs something that the user asked for, and says whether it worked. A failure becomes a toast. */
