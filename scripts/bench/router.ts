@@ -1,25 +1,34 @@
-/** `deno task bench router [--data FILE] [--json]`. Without data it only times a pick. */
+/** `deno task bench router [--data FILE | --simulate] [--json]`. With neither it only times a pick. */
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import type { Goal } from "../../src/protocol/auto.ts";
 import { messageOf } from "../../src/protocol/errors.ts";
+import { PRICES } from "../../src/router/assumptions.ts";
 import { parseOutcomes } from "./router_data.ts";
 import { mean, OPTIONS, type RecordedTask, replay, type Result, seeded } from "./router_replay.ts";
 import { timePicks } from "./router_speed.ts";
+import { worldOf } from "./router_worlds.ts";
 
 const GOALS: Goal[] = ["cheap", "balanced", "best"];
 const SEEDS = 200;
 const RESAMPLES = 2000;
+const WORLDS = 1500;
 const HEADLINE_MISS_RATE = 0.3;
+const MISS_RATES = [HEADLINE_MISS_RATE, 0, 0.7];
 const [BASELINE] = Object.keys(OPTIONS);
 
 export async function benchRouter(args: string[]): Promise<number> {
   try {
-    const { values } = parseArgs({ args, options: { data: { type: "string" }, json: { type: "boolean" } } });
+    const { values } = parseArgs({
+      args,
+      options: { data: { type: "string" }, simulate: { type: "boolean" }, json: { type: "boolean" } },
+    });
+    if (values.simulate && values.data) throw new Error("Give --data or --simulate, not both");
     // `deno task` moves to the repo's root.
     const path = values.data && resolve(Deno.env.get("INIT_CWD") ?? ".", values.data);
     const tasks = path ? parseOutcomes(await Deno.readTextFile(path)) : undefined;
-    if (values.json) console.log(JSON.stringify(tasks ? headline(tasks) : timePicks("cheap")));
+    if (values.simulate) console.log(JSON.stringify(simulated(), null, values.json ? 0 : 2));
+    else if (values.json) console.log(JSON.stringify(tasks ? headline(tasks) : timePicks("cheap")));
     else printReport(tasks);
     return 0;
   } catch (error) {
@@ -30,6 +39,20 @@ export async function benchRouter(args: string[]): Promise<number> {
 
 function headline(tasks: RecordedTask[]): Record<string, Result> {
   return Object.fromEntries(GOALS.map((goal) => [goal, mean(overSeeds(tasks, goal, HEADLINE_MISS_RATE))]));
+}
+
+/** The worlds take the miss rates in turn. `worth` is what the goal maximises: points, less its price on the dollars. */
+function simulated(): Record<string, Result & { worth: number }> {
+  const runs = Array.from({ length: WORLDS }, (_, seed) => {
+    const { tasks, tiers } = worldOf(seed);
+    return GOALS.map((goal) =>
+      mean(replay(tasks, { goal, missRate: MISS_RATES[seed % MISS_RATES.length], seed, tiers }))
+    );
+  });
+  return Object.fromEntries(GOALS.map((goal, at) => {
+    const { resolved, cost } = mean(runs.map((run) => run[at]));
+    return [goal, { resolved, cost, worth: 100 * (resolved - PRICES[goal].perUsd * cost) }];
+  }));
 }
 
 /** Each task's mean result. */
@@ -43,7 +66,7 @@ function printReport(tasks?: RecordedTask[]): void {
     const alone = (model: string): Result[] => tasks.map((task) => task.get(model)!);
     console.log(`${tasks.length} tasks, ${SEEDS} seeds. Against ${BASELINE}, with 95% intervals over tasks.\n`);
     console.log("| Policy | Resolved | $ a task | Points | Cost |\n|---|---|---|---|---|");
-    for (const missRate of [HEADLINE_MISS_RATE, 0, 0.7]) {
+    for (const missRate of MISS_RATES) {
       for (const goal of GOALS) {
         console.log(row(`${goal}, ${missRate * 100}% misses`, overSeeds(tasks, goal, missRate), alone(BASELINE)));
       }

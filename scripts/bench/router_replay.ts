@@ -35,16 +35,20 @@ export function seeded(seed: number): () => number {
 }
 
 /** One cold start. The results are in the order of `tasks`. */
-export function replay(tasks: RecordedTask[], options: { goal: Goal; missRate: number; seed: number }): Result[] {
+export function replay(
+  tasks: RecordedTask[],
+  options: { goal: Goal; missRate: number; seed: number; tiers?: Record<string, Tier> },
+): Result[] {
+  const { tiers = OPTIONS } = options;
   const random = seeded(options.seed);
   // In a random order too, since a tie goes to the first.
-  const listings = shuffled(Object.keys(OPTIONS), random).map((id) => ({
+  const listings = shuffled(Object.keys(tiers), random).map((id) => ({
     agent: id,
     models: [{ id, name: id, isDefault: true, efforts: [] }],
   }));
   const evidence = new Evidence();
   const situation = {
-    models: modelsOf(listings, OPTIONS),
+    models: modelsOf(listings, tiers),
     evidence,
     limitedUntil: new Map(),
     handsOver: true,

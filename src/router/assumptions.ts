@@ -26,6 +26,9 @@ export const POOLED_TASKS = 20;
 /** A task that one model failed is a hard one: the share of its usual success that the next is assumed to keep. */
 export const HAND_OVER_SUCCESS = 0.6;
 
+/** The share of failures that tests or an error reveal. The user finds the rest, too late for a hand-over. */
+export const CAUGHT = 0.5;
+
 /** The chance of success that a goal would give up to save a dollar, and to save a minute. */
 export const PRICES: Record<Goal, { perUsd: number; perMinute: number }> = {
   best: { perUsd: 0, perMinute: 0 },

@@ -54,6 +54,7 @@ export class Evidence {
   readonly #handOvers = { candidates: new Map<string, Tally>(), models: new Map<string, Tally>() };
   /** How this user's tasks compare with the assumed ones, which puts untried and unpriced models on their scale. */
   readonly #scale = { costUsd: new Sum(), minutes: new Sum() };
+  readonly #caught = new Sum();
   /** First tries by candidate and kind, oldest first. */
   readonly #histories = new Map<string, Map<TaskKind, Outcome[]>>();
 
@@ -67,6 +68,11 @@ export class Evidence {
 
   tasksOf(model: string): number {
     return (this.#firstTries.models.get(model)?.tasks ?? 0) + (this.#handOvers.models.get(model)?.tasks ?? 0);
+  }
+
+  /** The share of failures that show in time to be handed over. */
+  caughtShare(): number {
+    return (assumed.PRIOR_TASKS * assumed.CAUGHT + this.#caught.total) / (assumed.PRIOR_TASKS + this.#caught.weight);
   }
 
   posterior(candidate: Candidate, kind: TaskKind, handedOver = false): Posterior {
@@ -140,6 +146,7 @@ export class Evidence {
       for (const tally of tallies) tally[what].add(middling, sign);
       if (!handedOver) this.#scale[what].add(middling / assumed.TIER_PRIORS[candidate.tier][what], sign);
     }
+    if (outcome.success === 0) this.#caught.add(Number(!outcome.byUser), sign);
     if (handedOver) return;
     const history = entry(entry(this.#histories, candidate.key, () => new Map()), kind, (): Outcome[] => []);
     if (sign < 0) history.splice(history.lastIndexOf(outcome), 1);

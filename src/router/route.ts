@@ -34,7 +34,7 @@ export interface Rated {
   posterior: Posterior;
   /** What the goal charges for its dollars and minutes. */
   price: number;
-  /** What the task is still worth if this attempt fails: the value of the hand-overs that follow. It can be negative. */
+  /** What the task is still worth if this attempt fails: the value of the hand-overs that may follow. It can be negative. */
   fallback: number;
   value: number;
 }
@@ -107,7 +107,8 @@ export function rateAll(models: Model[], task: Task, situation: Situation): Rate
       !failed.some((each) => each.agent === agent && each.family === family);
     const next = tiersAfter(failed).map((tier) => successors.get(tier)?.find(isFresh)).find(Boolean);
     if (!next) return 0;
-    return valueAt(next.posterior.success, { ...next, fallback: fallbackAfter([...failed, next.candidate]) });
+    const fallback = fallbackAfter([...failed, next.candidate]);
+    return evidence.caughtShare() * valueAt(next.posterior.success, { ...next, fallback });
   };
   // A tier shares the fallback of its best. Otherwise the worst would gain by leaving a good one in reserve.
   const fallbacks: Partial<Record<Tier, number>> = {};

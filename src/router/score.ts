@@ -21,6 +21,8 @@ export interface Score {
   /** From 0 to 1. */
   success: number;
   weight: number;
+  /** The user said so, and not a test or the run's ending. */
+  byUser?: boolean;
 }
 
 export function isSuccess(signal: Signal): boolean {
@@ -38,6 +40,6 @@ export function standing(earlier: Signal | undefined, later: Signal): Signal {
 }
 
 export function scoreOf(signal: Signal, blemishes = 0): Score {
-  const { success, weight } = SIGNALS[signal];
-  return { success: success * (1 - Math.min(blemishes * BLEMISH, MOST_BLEMISH)), weight };
+  const { success, weight, byUser } = SIGNALS[signal];
+  return { success: success * (1 - Math.min(blemishes * BLEMISH, MOST_BLEMISH)), weight, byUser };
 }

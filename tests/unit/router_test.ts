@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { array, assert as holds, boolean, constantFrom, integer, property, record, subarray } from "fast-check";
 import { parseOutcomes } from "../../scripts/bench/router_data.ts";
 import { mean, OPTIONS, replay, seeded } from "../../scripts/bench/router_replay.ts";
+import { worldOf } from "../../scripts/bench/router_worlds.ts";
 import { type Candidate, GOALS, type Tier, TIERS } from "../../src/protocol/auto.ts";
 import { BENCH_MS } from "../../src/router/assumptions.ts";
 import { modelKey, modelsOf, without } from "../../src/router/candidates.ts";
 import { classify } from "../../src/router/classify.ts";
 import { Evidence, type Outcome } from "../../src/router/evidence.ts";
-import { route, type Situation, type Task } from "../../src/router/route.ts";
+import { rateAll, route, type Situation, type Task } from "../../src/router/route.ts";
 import { scoreOf, standing } from "../../src/router/score.ts";
 
 const SEEDED = { seed: 20270102, numRuns: 500 };
@@ -212,6 +213,50 @@ Deno.test("an ordinary task explores among three, and an important one takes the
   const picks = (important: boolean) =>
     new Set(Array.from({ length: 200 }, () => picked({ important }, situation)!.family));
   assert.deepEqual([picks(false), picks(true)], [new Set(["opus-e", "opus-a", "opus-b"]), new Set(["opus-e"])]);
+});
+
+Deno.test("a pick counts the hand-overs that its failure would bring, as far as they can happen", () => {
+  const situation = situationOf(["haiku", "sonnet", "opus", "grok"]);
+  const fallbacks = (task: Partial<Task> = {}, more: Partial<Situation> = {}) =>
+    rateAll(situation.models, { goal: "best", kind: "bug", ...task }, { ...situation, ...more })
+      .map(({ candidate, fallback }) => `${candidate.family} ${fallback.toFixed(3)}`).sort();
+  // Half of failures are caught. Sonnet then succeeds in 39% and a frontier model in 45%.
+  assert.deepEqual(fallbacks(), ["grok 0.225", "haiku 0.264", "opus 0.225", "sonnet 0.287"]);
+  const none = ["grok 0.000", "haiku 0.000", "opus 0.000", "sonnet 0.000"];
+  const [haiku, sonnet] = situation.models.map(({ candidates }) => candidates[0]);
+  assert.deepEqual(fallbacks({}, { handsOver: false }), none);
+  assert.deepEqual(fallbacks({}, { limitedUntil: new Map([["x", 1]]) }), none);
+  assert.deepEqual(fallbacks({ kind: "question" }), none);
+  assert.deepEqual(fallbacks({ tried: [haiku, sonnet] }), none);
+});
+
+Deno.test("Cheap starts on a small model when tests catch its failures, and not when only the user does", () => {
+  const situation = situationOf(["haiku", "sonnet"]);
+  const [haiku, sonnet] = situation.models.map(({ candidates }) => candidates[0]);
+  const pick = (failure: "tests-failed" | "rated-down") => {
+    const record = (candidate: Candidate, wins: number, costUsd: number, handedOver = false) =>
+      Array.from({ length: 100 }, (_, at) => {
+        const { byUser } = scoreOf(failure);
+        return outcome(candidate, +(at >= 100 - wins), { costUsd, handedOver, byUser });
+      });
+    const evidence = evidenceOf([
+      ...record(haiku, 60, 0.05),
+      ...record(sonnet, 85, 0.3),
+      ...record(sonnet, 60, 0.3, true),
+    ]);
+    return picked({ goal: "cheap", important: true }, { ...situation, evidence })!.family;
+  };
+  assert.deepEqual([pick("tests-failed"), pick("rated-down")], ["haiku", "sonnet"]);
+});
+
+Deno.test("in simulated worlds, Best resolves more by learning than by starting cold on every task", () => {
+  const gains = Array.from({ length: 60 }, (_, seed) => {
+    const { tasks, tiers } = worldOf(seed);
+    const options = { goal: "best", missRate: 0.3, seed, tiers } as const;
+    const cold = tasks.map((task, at) => replay([task], { ...options, seed: at })[0]);
+    return mean(replay(tasks, options)).resolved - mean(cold).resolved;
+  });
+  assert(gains.reduce((a, b) => a + b) / gains.length > 0.005);
 });
 
 Deno.test("failures in a row bench a candidate for that kind until time passes or it succeeds", () => {
