@@ -11,6 +11,9 @@ import type { Auto } from "./auto.ts";
 import { whyText } from "./explain.ts";
 import { type AutoSession, edit, show, supersede } from "./steps.ts";
 
+/** A diff block is checked against its own turn, so one on earlier work would be shown as a false claim. */
+export const ONLY_NEW_DIFFS = "Diff blocks can show only what you change from now on; tell the rest in words.";
+
 /** Gives a failed task to a stronger model, in a worktree of its own that starts from the work so far. */
 export async function handOver(
   auto: Auto,
@@ -52,6 +55,7 @@ export async function handOver(
     "fix or revert that as you see fit. Do not delete, skip or weaken tests.",
     ...report ? [`<report>\n${report}\n</report>`] : [],
     trouble,
+    `Have your report cover the work that you keep too. ${ONLY_NEW_DIFFS}`,
     "The request follows.",
   ];
   const successor = await launchBeside(auto, session, {

@@ -4,7 +4,7 @@ import { allowanceOf } from "../usage/budget.ts";
 import type { Auto } from "./auto.ts";
 import { type Checked, checkWork } from "./checks/check.ts";
 import { finishContest } from "./contest.ts";
-import { handOver } from "./hand_over.ts";
+import { handOver, ONLY_NEW_DIFFS } from "./hand_over.ts";
 import { cancelRunning, edit, isAutos, show } from "./steps.ts";
 import { treeAt } from "./trees.ts";
 
@@ -85,7 +85,7 @@ async function repair({ daemon }: Auto, { session, turn, signal }: HoldContext, 
     "wisp ran the project's tests on your changes, and they fail.",
     trouble,
     "Fix the cause. Do not delete, skip or weaken tests, and leave alone failures that your change did not cause.",
-    "The user reads your next report in place of your last, so have it cover that work too.",
+    "The user reads your next report in place of your last, so have it cover that work too. " + ONLY_NEW_DIFFS,
   ].join("\n\n");
   await daemon.sessions.reply(session.id, { prompt, delivery: "interrupt" }, {
     from: "wisp",

@@ -118,6 +118,13 @@ export function testWarning(session: Tested): string | undefined {
   return WARNINGS[currentVerdict(session) ?? "passed"];
 }
 
+/** The session that Auto gave the task to, while that one's result stands for this one's. */
+export function handedOverTo({ auto, supersededBy }: { auto?: AutoState; supersededBy?: string }): string | undefined {
+  if (!supersededBy) return undefined;
+  const isByAuto = auto?.steps.some(({ name, session }) => name === "hand-over" && session === supersededBy);
+  return isByAuto ? supersededBy : undefined;
+}
+
 export interface Rating {
   verdict: "up" | "down";
   note?: string;

@@ -60,6 +60,9 @@ export function suggestCommands(dir: string): Suggestions {
   if (names.has("Makefile") && /^test *:/m.test(readSmall(`${dir}/Makefile`) ?? "")) {
     found.test ??= { text: "make test", file: "Makefile" };
   }
+  if (runner === "deno task" && [...names].some((name) => /^tests?$|(^|[._])test\.[jt]sx?$/.test(name))) {
+    found.test ??= { text: "deno test", file: "deno.json" };
+  }
   return found;
 }
 

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { autoText } from "../../src/cli/render/auto.ts";
+import { gist } from "../../src/cli/render/session.ts";
 import { explainPick } from "../../src/client/auto.ts";
 import { readUsage } from "../../src/client/usage.ts";
 import { newsOf } from "../../src/notify/news.ts";
@@ -28,11 +30,26 @@ Deno.test("new failures go back to the same agent, without those that the base c
   assert.equal(wisp.testRuns().filter((folder) => folder.includes("/temporary/")).length, 1);
 });
 
-Deno.test("a flaky test blames nobody", async () => {
-  const flaky = `[ -e changed ] && [ ! -e "$RUNS.flaked" ] && touch "$RUNS.flaked" || echo ok`;
+Deno.test("a test runner that only some shells have blames nobody, and hides nothing from the next", async () => {
+  await using wisp = await startAuto({ models: ["big"], act: BREAK, test: "runner", settings: { autoRepairs: 0 } });
+  await Deno.writeTextFile(`${wisp.dir}/runner`, "#!/bin/sh\nsh run.sh\n", { mode: 0o755 });
+  const verdicts = [];
+  for (const PATH of [wisp.env.PATH, `${wisp.dir}:${wisp.env.PATH}`, wisp.env.PATH]) {
+    const { id } = await wisp.auto("Fix the bug", { env: { ...wisp.env, PATH } });
+    verdicts.push(currentVerdict(await wisp.result(id)));
+  }
+  assert.deepEqual(verdicts, ["unclear", "failed", "unclear"]);
+});
+
+Deno.test("a flaky test blames nobody, and what the tests leave in the worktree is named", async () => {
+  const flaky = `[ -e changed ] && [ ! -e flaked ] && touch flaked || echo ok`;
   await using wisp = await startAuto({ models: ["big"], act: "echo x > changed", files: { "checks/b": flaky } });
   const session = await wisp.result((await wisp.auto()).id);
-  assert.equal(stepsOf(session)[0], "ok: sh run.sh is flaky: checks/b failed once, and not a second time");
+  assert.deepEqual(stepsOf(session), [
+    "ok: sh run.sh is flaky: checks/b failed once, and not a second time",
+    "ok: On the base commit it passes",
+    "flagged: The tests left changes that would be shipped with the work: flaked",
+  ]);
   assert.equal(session.turns, 1);
 });
 
@@ -61,6 +78,9 @@ Deno.test("a task climbs the tiers in worktrees of its own, and wisp wait ends o
   assert.deepEqual(trail(last), ["wee-mini", "wee-mini", "mid-sonnet", "mid-sonnet", "big"]);
   assert.deepEqual(stepsOf(last), ["ok: Took over from codex:mid-sonnet:low", "ok: sh run.sh passed"]);
   assert.match(wisp.codexTurns().at(-1)!.prompt, /^Another agent tried[^]*- checks\/a[^]*Fix the bug$/);
+
+  assert.equal(gist(first), `handed over to ${middle.id.slice(0, 8)}`);
+  assert.match(autoText(last), /In all: 2 files changed/);
 
   // The hand-overs leave what is believed of first tries as it was.
   const { candidates } = await explainPick(wisp.api, { prompt: "Fix the bug", goal: "cheap" });

@@ -61,6 +61,8 @@ Deno.test("suggestions follow the lockfiles and manifests", async () => {
     setup: "uv sync --frozen",
     test: "uv run pytest",
   });
+  assert.deepEqual(await suggested({ "deno.json": "{}", "a_test.ts": "" }), { test: "deno test" });
+  assert.deepEqual(await suggested({ "deno.json": "{}", "latest.ts": "" }), {});
   assert.deepEqual(await suggested({ "package.json": "{broken", Makefile: "test:\n" }), { test: "make test" });
   assert.deepEqual(await suggested({ "package.json": '{"scripts": {"test": "echo no test specified"}}' }), {});
 });

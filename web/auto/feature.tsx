@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { Sparkles, Star, ThumbsDown, ThumbsUp, Trophy } from "lucide";
 import type { VNode } from "preact";
 import { rate } from "../../src/client/auto.ts";
-import { AUTO, currentVerdict, type Goal, GOALS, type Rating } from "../../src/protocol/auto.ts";
+import { AUTO, currentVerdict, type Goal, GOALS, handedOverTo, type Rating } from "../../src/protocol/auto.ts";
 import type { Session } from "../../src/protocol/session.ts";
 import type { SessionProps, TurnProps, WebFeature } from "../feature.ts";
 import { api } from "../state/api.ts";
@@ -54,12 +54,17 @@ function Important({ agent }: { agent?: string }): VNode | null {
   );
 }
 
-function Verdict({ session }: SessionProps): VNode | null {
-  const { auto, supersededBy } = session;
-  const label = auto?.contest?.label;
+function Standing({ session }: SessionProps): VNode | null {
+  const label = session.auto?.contest?.label;
   if (label) return label === "pick" ? <Badge tone="success" icon={Trophy}>Pick</Badge> : <Badge>Runner-up</Badge>;
-  if (auto && supersededBy && !auto.contest) return <Badge>Handed over</Badge>;
+  return handedOverTo(session) ? <Badge>Handed over</Badge> : null;
+}
+
+function Verdict({ session }: SessionProps): VNode | null {
   const verdict = currentVerdict(session);
+  // Beside Pick there is room only for bad news.
+  const isImplied = session.auto?.contest?.label && (verdict === "passed" || verdict === "no-worse");
+  if (session.supersededBy || isImplied) return null;
   if (verdict === "passed") return <Badge tone="success">Tests pass</Badge>;
   if (verdict === "no-worse") return <Badge>No new failures</Badge>;
   if (verdict === "failed") return <Badge tone="danger">Tests fail</Badge>;
@@ -102,8 +107,8 @@ async function feedback({ session, text }: { session: Session; text: string }): 
 export const auto: WebFeature = {
   agents: [() => installedHarnesses().length > 0 ? [ENTRY] : []],
   launchOptions: [{ View: Important, fields: () => isImportant.value ? { important: true } : {} }],
-  rowBadges: [Verdict],
-  headerBadges: [Verdict],
+  rowBadges: [Standing, Verdict],
+  headerBadges: [Standing, Verdict],
   turnActions: [Thumbs],
   panelsBelow: [({ session: { auto } }) => auto ? <Panel auto={auto} /> : null],
   slashCommands: [{

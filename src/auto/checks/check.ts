@@ -60,7 +60,9 @@ export async function checkWork(daemon: Daemon, context: HoldContext): Promise<C
   const note = (step: AutoStep): Promise<unknown> => edit(daemon, context, (state) => show(state, step));
 
   const findings: Finding[] = [];
-  const lack = whole?.status === "declined" ? `you declined ${whole.text}` : "the project has no test command";
+  const lack = whole?.status === "declined"
+    ? `you declined ${whole.text}`
+    : "the project has no test command. Give it one with wisp project set test";
   const refusal = suites.length === 0 ? lack : await refusalOf(daemon, context, suites);
   if (refusal) await note({ name: "tests", status: "skipped", text: `No tests ran: ${refusal}` });
   for (const suite of refusal ? [] : suites) {
@@ -68,6 +70,11 @@ export async function checkWork(daemon: Daemon, context: HoldContext): Promise<C
     findings.push(await checkSuite(daemon, context, { suite, base, note }));
     const { verdict, text } = findings.at(-1)!;
     await note({ name: "tests", status: STATUS[verdict], text: `${suiteText(suite)} ${text}` });
+  }
+  const left = findings.length > 0 ? await leftByTests(context) : [];
+  if (left.length > 0) {
+    const text = `The tests left changes that would be shipped with the work: ${some(left)}`;
+    await note({ name: "tests", status: "flagged", text });
   }
   const weakened = tampering(files);
   if (weakened.length > 0) {
@@ -78,6 +85,12 @@ export async function checkWork(daemon: Daemon, context: HoldContext): Promise<C
   const verdict = WORST_FIRST.find((each) => findings.some((finding) => finding.verdict === each));
   const oldFailures = findings.some((finding) => finding.oldFailures) || undefined;
   return { verdict, oldFailures, weakened, trouble: findings.flatMap(({ trouble }) => trouble ?? []).join("\n\n") };
+}
+
+/** They are not removed: they may be snapshots worth keeping, or the user's own edits of that moment. */
+async function leftByTests({ session, turn: { checkpoints: { after } } }: HoldContext): Promise<string[]> {
+  if (!after || session.workspace.kind !== "worktree") return [];
+  return (await workspaceDiff(session, { from: after, patches: false })).files.map(({ path }) => path);
 }
 
 async function checkSuite(
@@ -96,7 +109,9 @@ async function checkSuite(
 
   const commit = `the base commit ${base.slice(0, 7)}`;
   await note({ name: "base", status: "running", text: `Testing ${commit}` });
-  const before = await runOnBase(daemon, context, suite, base).catch(async (error) => {
+  // A program may be missing from this session's PATH alone, as after a restart, and then a stored pass proves nothing.
+  const afresh = run.exitCode === COMMAND_NOT_FOUND;
+  const before = await runOnBase(daemon, context, { suite, commit: base, afresh }).catch(async (error) => {
     await note({ name: "base", status: "skipped", text: `Cannot test ${commit}: ${firstLine(messageOf(error), 200)}` });
   });
   if (!before) return { verdict: "unclear", text: "failed, and whether it did before is unknown" };

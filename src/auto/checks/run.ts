@@ -28,8 +28,8 @@ export async function runSuite(
   const { exitCode, timedOut, output } = await runCommand(daemon, {
     command: suite.command,
     cwd: join(root, suite.dir),
-    // CI keeps runners out of their watch modes.
-    env: { CI: "1", NO_COLOR: "1", ...env },
+    // CI keeps runners out of their watch modes, and Python's caches would be shipped if git does not ignore them.
+    env: { CI: "1", NO_COLOR: "1", PYTHONDONTWRITEBYTECODE: "1", ...env },
     timeoutMs: daemon.settings.current.autoTestSeconds * 1000,
     signal,
     heavy: true,
@@ -41,7 +41,11 @@ export async function runSuite(
 }
 
 /** The suite's result on a commit that no agent has touched. Sessions that share the commit share one run. */
-export function runOnBase(daemon: Daemon, context: HoldContext, suite: Suite, commit: string): Promise<TestRun> {
+export function runOnBase(
+  daemon: Daemon,
+  context: HoldContext,
+  { suite, commit, afresh }: { suite: Suite; commit: string; afresh: boolean },
+): Promise<TestRun> {
   const { store, locks, settings } = daemon;
   const { session, signal, progress } = context;
   const project = projectOf(daemon, session)!;
@@ -55,7 +59,7 @@ export function runOnBase(daemon: Daemon, context: HoldContext, suite: Suite, co
     signal,
     locks.run(`base ${digest}`, async () => {
       const kept = await store.get<TestRun & { at: number }>([...prefix, digest]);
-      if (kept && Date.now() - kept.at < BASE_FRESH_MS) return kept;
+      if (kept && !afresh && Date.now() - kept.at < BASE_FRESH_MS) return kept;
       signal.throwIfAborted();
       const { output: _output, ...run } = await inReadyWorktree(
         daemon,
@@ -64,6 +68,8 @@ export function runOnBase(daemon: Daemon, context: HoldContext, suite: Suite, co
           return runSuite(daemon, context, { ...ready, suite, activity: "Testing the base commit" });
         },
       );
+      // Tests that did not even start may lack something that the next session's shell has.
+      if (run.exitCode !== 0 && !run.timedOut && run.failures.length === 0) return run;
       const all = await Array.fromAsync(store.list<{ at: number }>({ prefix }));
       const old = all.sort((a, b) => b.value.at - a.value.at).slice(KEPT_BASES).map(({ key }) => ({ key }));
       await store.commit([...old, { key: [...prefix, digest], value: { ...run, at: Date.now() } }]);

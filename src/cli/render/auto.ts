@@ -1,6 +1,6 @@
 import { type AutoStep, currentVerdict, testWarning } from "../../protocol/auto.ts";
 import type { Session } from "../../protocol/session.ts";
-import { shortId } from "./session.ts";
+import { shortId, statText } from "./session.ts";
 import { cyan, dim, green, red, yellow } from "../terminal.ts";
 import { joined, oneLine } from "./layout.ts";
 
@@ -14,7 +14,7 @@ const MARKS: Record<AutoStep["status"], string> = {
 };
 
 /** Why Auto picked what it did, and what it did after the run. */
-export function autoText({ auto }: Session): string {
+export function autoText({ auto, diff }: Session): string {
   if (!auto) return "";
   const steps = auto.steps.map(({ status, text, session }) =>
     joined([
@@ -23,7 +23,9 @@ export function autoText({ auto }: Session): string {
       session && cyan(shortId({ id: session })),
     ], " ")
   );
-  return joined([dim(oneLine(`Auto picked ${auto.pick.key}. ${auto.why}`)), ...steps]);
+  // The report above is of the last turn, which after a repair or a hand-over is a small part of the work.
+  const total = !!(auto.repaired || auto.tried.length) && !!diff?.files && `In all: ${statText(diff)}`;
+  return joined([dim(oneLine(`Auto picked ${auto.pick.key}. ${auto.why}`)), ...steps, total]);
 }
 
 /** The last word on a session that is done, and so exits with 0, though its tests do not all pass. */

@@ -1,4 +1,4 @@
-import { currentVerdict, type TestResult } from "../../protocol/auto.ts";
+import { currentVerdict, handedOverTo, type TestResult } from "../../protocol/auto.ts";
 import type { DiffStat } from "../../protocol/diff.ts";
 import { type AgentChoice, MODE_NAMES, type Session, type State, type Usage } from "../../protocol/session.ts";
 import { tokensText } from "../../protocol/tokens.ts";
@@ -63,6 +63,8 @@ export function doing({ activity, quietSince, background }: Session): string {
 export function gist(session: Session): string {
   const { requests: [request], ending, resumeAt, movedTo } = session;
   if (movedTo && session.supersededBy) return `continues on ${movedTo.machine}`;
+  const successor = handedOverTo(session);
+  if (successor) return `handed over to ${shortId({ id: successor })}`;
   if (request) return request.kind === "question" ? request.questions[0].text : `Allow ${request.action.subject}?`;
   if (resumeAt) return `resumes at ${upcoming(resumeAt)}`;
   if (ending && "reason" in ending) return ending.reason;
