@@ -11,7 +11,7 @@ const KIND_NAMES: Record<TaskKind, string> = {
   bug: "a bug fix",
   feature: "a feature",
   ui: "UI work",
-  tests: "writing tests",
+  tests: "work on tests",
   refactor: "a refactor",
   docs: "docs",
   release: "a release",
