@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { explainPick } from "../../src/client/auto.ts";
 import { type Goal, GOALS } from "../../src/protocol/auto.ts";
-import { STANDING_COLUMNS, standingCells } from "../../src/protocol/auto_table.ts";
+import { STANDING_COLUMNS, standingCells, VALUE_NOTE } from "../../src/protocol/auto_table.ts";
 import { t } from "../i18n/text.ts";
 import { Table } from "../markdown/markdown.tsx";
 import { draftOf } from "../prompt/draft.ts";
@@ -43,6 +43,7 @@ export function ExplainView(): VNode {
               rows={value.candidates.map((each) => standingCells(each).map((cell, at) => at ? t(cell) : cell))}
             />
           </div>
+          <p class="faint">{VALUE_NOTE}</p>
           <p class="faint">
             Figures with no tasks behind them are assumptions by tier. A launch samples among those in the draw; an
             important one takes the first.

@@ -1,6 +1,6 @@
 import { autoOverview, explainPick, resetAuto } from "../../client/auto.ts";
 import type { AutoOverview, Explanation } from "../../protocol/auto.ts";
-import { STANDING_COLUMNS, standingCells } from "../../protocol/auto_table.ts";
+import { STANDING_COLUMNS, standingCells, VALUE_NOTE } from "../../protocol/auto_table.ts";
 import { defineCommand, usageError } from "../command.ts";
 import { promptFrom, shellEnv } from "../input.ts";
 import { aligned, joined, oneLine, upcoming } from "../render/layout.ts";
@@ -34,6 +34,7 @@ function explanationText({ goal, kind, candidates, pick, why }: Explanation): st
     rows.length > 0 && aligned([header, ...rows]).join("\n"),
     joined([
       oneLine(why),
+      rows.length > 0 && dim(VALUE_NOTE),
       drawn > 1 && dim("A launch samples among those in the draw. With --important it takes this one."),
     ]),
   ], "\n\n");
