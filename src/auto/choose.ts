@@ -39,6 +39,7 @@ export async function choose(auto: Auto, request: LaunchRequest, place: Place): 
     goal,
     kind: task.kind,
     important,
+    level: task.level,
     pick,
     why: whyText(task, decision),
     tried: [],

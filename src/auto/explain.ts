@@ -1,4 +1,13 @@
-import type { AutoOverview, Explanation, Standing, TaskKind } from "../protocol/auto.ts";
+import { inspectCheckout } from "../git/checkout.ts";
+import { realFolder } from "../projects/projects.ts";
+import {
+  type AutoOverview,
+  type Explanation,
+  type Goal,
+  isGoal,
+  type Standing,
+  type TaskKind,
+} from "../protocol/auto.ts";
 import type { ExplainRequest } from "../protocol/auto_schemas.ts";
 import { dollars, percent } from "../protocol/usage.ts";
 import { without } from "../router/candidates.ts";
@@ -54,7 +63,15 @@ export function noCandidateText({ goal }: Task, { models }: Situation): string {
   return `Auto has no model for ${goal}: only small ones are available, and it never takes those`;
 }
 
-export async function explain(auto: Auto, { prompt, goal = "balanced", env }: ExplainRequest): Promise<Explanation> {
+/** The goal of a launch in that folder that names none. */
+async function usualGoal({ daemon }: Auto, cwd: string | undefined): Promise<Goal> {
+  const folder = cwd && realFolder(cwd);
+  const project = daemon.projects.at(folder && ((await inspectCheckout(folder))?.repo ?? folder));
+  return [project?.settings.model, daemon.settings.current.model].find(isGoal) ?? "balanced";
+}
+
+export async function explain(auto: Auto, { prompt, goal: asked, cwd, env }: ExplainRequest): Promise<Explanation> {
+  const goal = asked ?? await usualGoal(auto, cwd);
   const situation = await auto.situation({ env, wait: "first" });
   const { models, evidence, limitedUntil, now } = situation;
   const task: Task = { goal, kind: classify(prompt), important: true };

@@ -92,12 +92,12 @@ interface Sibling {
 
 /** The same task again, from the same commit, with the same rights, parent and comparison. */
 export async function launchBeside({ daemon }: Auto, first: AutoSession, sibling: Sibling): Promise<Session> {
-  const { goal, kind, important, unattended } = first.auto;
+  const { goal, kind, important, level, unattended } = first.auto;
   const { agent, model, effort } = sibling.state.pick;
   const { work: { uncapped }, session: { comparison } } = await daemon.ledger.read(first.id);
   return await daemon.sessions.rerun(first.id, { agent, model, effort, mode: first.mode, key: sibling.key }, {
     amend(step): void {
-      step.session.auto = { goal, kind, important, unattended, steps: [], ...sibling.state };
+      step.session.auto = { goal, kind, important, level, unattended, steps: [], ...sibling.state };
       step.session.parent = first.parent;
       step.session.comparison = comparison && { id: comparison.id };
       step.work.uncapped = uncapped;

@@ -56,11 +56,12 @@ function requestMessage(session: Session, request: PendingRequest): Message {
     request: request.id,
   };
   if (request.kind === "approval") {
-    const { action: { kind, tool, subject }, retry } = request;
+    const { action: { kind, tool, subject }, retry, byWisp } = request;
+    const wish = byWisp ? "wisp asks" : "It wants";
     const isShown = isShowable(request.action);
     const text = isShown
-      ? [`It wants to ${VERBS[kind]}:\n${subject}`, retry && RETRY_NOTE].filter(Boolean).join("\n\n")
-      : `It wants to use ${firstLine(tool, 60)} with what may be code or a secret, so that is not sent. ` +
+      ? [`${wish} to ${VERBS[kind]}:\n${subject}`, retry && RETRY_NOTE].filter(Boolean).join("\n\n")
+      : `${wish} to use ${firstLine(tool, 60)} with what may be code or a secret, so that is not sent. ` +
         "Allow it from wisp.";
     const allow = isShown ? [button(retry ? "Allow & retry" : "Allow", { kind: "allow" })] : [];
     const buttons = [...allow, button("Deny", { kind: "deny" })];

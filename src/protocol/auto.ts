@@ -76,6 +76,8 @@ export interface AutoState {
   goal: Goal;
   kind: TaskKind;
   important: boolean;
+  /** The thinking level that the user asked for, which whoever takes the task on gets too. */
+  level?: string;
   pick: Candidate;
   why: string;
   /** The task's earlier attempts, by the sessions that handed it over. */

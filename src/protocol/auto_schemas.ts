@@ -14,7 +14,8 @@ export const autoSettings = {
 
 export const explainSchema = z.strictObject({
   prompt: z.string().regex(/\S/, "must not be empty"),
-  goal: z.enum(GOALS).optional(),
+  goal: z.enum(GOALS).optional().describe("Without it, the default of the project at cwd, or else yours"),
+  cwd: z.string().min(1).optional(),
   env: z.record(z.string(), z.string()).optional().describe("The environment to look for harnesses in"),
 });
 

@@ -63,7 +63,20 @@ export function suggestCommands(dir: string): Suggestions {
   if (runner === "deno task" && [...names].some((name) => /^tests?$|(^|[._])test\.[jt]sx?$/.test(name))) {
     found.test ??= { text: "deno test", file: "deno.json" };
   }
-  return found;
+  // A lockfile's tool has an environment of its own, which the Python on the PATH knows nothing of.
+  const isLocked = used.some(({ family, file }) => family === "python" && file.endsWith(".lock"));
+  return found.test || isLocked ? found : { ...found, ...plainPytest(dir, names) };
+}
+
+function plainPytest(dir: string, names: Set<string>): Suggestions {
+  const file = ["pytest.ini", "pyproject.toml"].find((name) => names.has(name));
+  if (!file) return {};
+  const isConfigured = file === "pytest.ini" || /^\s*\[tool\.pytest\b/m.test(readSmall(`${dir}/${file}`) ?? "");
+  const holdsPython = (folder: string): boolean =>
+    names.has(folder) && namesIn(`${dir}/${folder}`).some((name) => name.endsWith(".py"));
+  if (!isConfigured && !["tests", "test"].some(holdsPython)) return {};
+  // An editable install leads to the user's checkout, so the worktree's code must come first. `-m` adds its top.
+  return { test: { text: `${names.has("src") ? "PYTHONPATH=src " : ""}python3 -m pytest`, file } };
 }
 
 function fromScripts(dir: string, runner: string): Suggestions {

@@ -8,6 +8,7 @@ import { newsOf } from "../../src/notify/news.ts";
 import { currentVerdict } from "../../src/protocol/auto.ts";
 import { groupOf, type Session } from "../../src/protocol/session.ts";
 import { startAuto, stepsOf } from "../support/auto/rig.ts";
+import { git } from "../support/repo.ts";
 
 const BREAK = `echo 'echo broken' > checks/a`;
 const MEND = `echo 'echo ok' > checks/a; echo x > mended`;
@@ -39,18 +40,51 @@ Deno.test("a test runner that only some shells have blames nobody, and hides not
     verdicts.push(currentVerdict(await wisp.result(id)));
   }
   assert.deepEqual(verdicts, ["unclear", "failed", "unclear"]);
+
+  await Deno.writeTextFile(
+    `${wisp.dir}/runner`,
+    "#!/bin/sh\necho '/usr/bin/python3: No module named pytest'; exit 1\n",
+  );
+  const { id } = await wisp.auto("Fix the bug", { env: { ...wisp.env, PATH: `${wisp.dir}:${wisp.env.PATH}` } });
+  assert.match(stepsOf(await wisp.result(id))[0], /^skipped: runner could not start: a program is missing/);
 });
 
-Deno.test("a flaky test blames nobody, and what the tests leave in the worktree is named", async () => {
+Deno.test("a flaky test blames nobody, and what the tests make is saved and not shipped", async () => {
   const flaky = `[ -e changed ] && [ ! -e flaked ] && touch flaked || echo ok`;
   await using wisp = await startAuto({ models: ["big"], act: "echo x > changed", files: { "checks/b": flaky } });
   const session = await wisp.result((await wisp.auto()).id);
+  const saved = (await git(session.cwd, "rev-parse", `refs/wisp/checkpoints/${session.id}/tests-1`)).slice(0, 10);
   assert.deepEqual(stepsOf(session), [
     "ok: sh run.sh is flaky: checks/b failed once, and not a second time",
     "ok: On the base commit it passes",
-    "flagged: The tests left changes that would be shipped with the work: flaked",
+    `ok: Removed what the tests made: flaked. To get a file back: git restore --source ${saved} FILE`,
   ]);
-  assert.equal(session.turns, 1);
+  assert.deepEqual([session.turns, await git(session.cwd, "status", "--porcelain")], [1, "?? changed"]);
+  await git(session.cwd, "restore", "--source", saved, "flaked");
+  assert(existsSync(`${session.cwd}/flaked`));
+});
+
+Deno.test("nothing is removed after the tests when somebody else may have made it", async () => {
+  const act = `echo x > changed; echo "$PROMPT" | tail -n 1 > also`;
+  await using wisp = await startAuto({ models: ["big"], act, test: "echo x > report; sh also" });
+  const [edited, staged, waiting] = await Promise.all([
+    wisp.auto("echo x >> changed"),
+    wisp.auto("git add report"),
+    wisp.auto("true", { mode: "edits" }).then(({ id }) => wisp.until(id, "waiting")),
+  ]);
+  await Deno.writeTextFile(`${waiting.cwd}/notes`, "the user's");
+  assert.match((await wisp.cli(["show", waiting.id])).stdout, /wisp asks to run:\n +echo x > report/);
+  assert.match(newsOf(waiting)[0].text, /^wisp asks to /);
+  await wisp.cli(["approve", waiting.id]);
+  for (
+    const [{ id, cwd }, kept] of [[edited, "changed, report"], [staged, "report"], [waiting, "notes, report"]] as const
+  ) {
+    assert.equal(
+      stepsOf(await wisp.until(id, "done")).at(-1),
+      `flagged: Changed since the agent finished, perhaps by the tests, and would be shipped: ${kept}`,
+    );
+    assert(kept.split(", ").every((path) => existsSync(`${cwd}/${path}`)));
+  }
 });
 
 Deno.test("a task climbs the tiers in worktrees of its own, and wisp wait ends on the last", async () => {
@@ -93,8 +127,8 @@ Deno.test("a task climbs the tiers in worktrees of its own, and wisp wait ends o
 
 Deno.test("a run that errors is handed over, and with nobody left it fails", async () => {
   await using wisp = await startAuto({ models: ["big", "opus"], act: "echo Overloaded; exit 1" });
-  const session = await wisp.result((await wisp.auto()).id);
-  assert.deepEqual([session.state, session.model], ["failed", "opus"]);
+  const session = await wisp.result((await wisp.auto("Fix the bug", { effort: "high" })).id);
+  assert.deepEqual([session.state, session.model, session.effort], ["failed", "opus", "high"]);
   assert.equal(stepsOf(session).at(-1), "skipped: Not handed over: no stronger or other model is available");
 });
 
@@ -143,6 +177,9 @@ Deno.test("a task whose tests still fail is done and exits with 0, and says so t
   const { code, stdout } = await wisp.cli(["wait", id]);
   assert.deepEqual([code, stdout.trim().split("\n\n").at(-2)], [0, warning]);
   assert.equal(newsOf(await wisp.api.session(id))[0].text, `${warning}\nDone.`);
+  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "wait", arguments: { id } } };
+  const { result } = JSON.parse((await wisp.cli(["mcp"], { input: `${JSON.stringify(call)}\n` })).stdout);
+  assert.deepEqual([result.structuredContent.state, result.structuredContent.testWarning], ["done", warning]);
 });
 
 const GATED = `echo 'until [ -e "$RUNS.go" ]; do sleep 0.05; done' > checks/a`;

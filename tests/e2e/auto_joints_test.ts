@@ -104,6 +104,7 @@ testWithGh("a pull request's fix is repaired before it is pushed, and its closin
   const act = `case "$PROMPT" in
     *"wisp ran"*) echo 'echo ok' > checks/a;;
     *"A check failed"*) echo fixed > code; echo 'echo no' > checks/a;;
+    *"the other bug") echo x > other;;
     *) echo ours > code;;
   esac`;
   await using wisp = await startAuto({ models: ["big", "opus"], act });
@@ -142,6 +143,19 @@ testWithGh("a pull request's fix is repaired before it is pushed, and its closin
   await refreshPullRequest(wisp.api, id);
   await believes(0.92, 1);
   await succeeded(1);
+
+  // Outside Full auto the push is asked for, and a fix that still fails says so there.
+  await wisp.api.updateSettings({ autoRepairs: 0 });
+  const careful = await wisp.result((await wisp.auto("Fix the other bug", { mode: "edits" })).id);
+  await succeeds(wisp, ["approve", careful.id]);
+  await wisp.until(careful.id, "done");
+  await shipSession(wisp.api, careful.id);
+  github.pulls[1].checks = () => [{ name: "lint", result: "FAILURE" }];
+  await succeeds(wisp, ["pr", careful.id, "--fix"]);
+  const [request] = (await wisp.until(careful.id, "waiting")).requests;
+  assert(request.kind === "approval" && request.byWisp);
+  assert.match(request.action.subject, /^Commit and push/);
+  assert.match(request.action.detail!, /^The project's tests still fail\. Your git hooks/);
 });
 
 Deno.test("a hand-over and the base commit each get their own setup and ports, with a spare in waiting", async () => {

@@ -42,7 +42,13 @@ Deno.test("exclusions, the user's tiers and a default harness are obeyed, and a 
   await wisp.api.updateSettings({ model: "cheap" });
   assert.equal((await wisp.launch("Fix it", { agent: "codex" })).model, undefined);
   await wisp.api.updateSettings({ agent: "auto" });
-  assert.equal((await wisp.auto()).auto!.goal, "cheap");
+  const { auto: usual, project } = await wisp.auto();
+  assert.equal(usual!.goal, "cheap");
+  const explained = async () => JSON.parse((await wisp.cli(["auto", "explain", "Fix the bug", "--json"])).stdout).goal;
+  assert.equal(await explained(), "cheap");
+  await wisp.api.updateProject(project!.id, { settings: { model: "best" } });
+  assert.deepEqual([await explained(), (await wisp.auto()).auto!.goal], ["best", "best"]);
+  await wisp.api.updateProject(project!.id, { settings: { model: null } });
 
   await wisp.api.updateSettings({ agent: "claude", model: null });
   const plain = await wisp.auto();
@@ -94,11 +100,11 @@ Deno.test("a rating replaces how the run ended, moves the pick, and outlives the
 
 Deno.test("at a limit the task goes on with another harness in the same worktree, and nobody is blamed", async () => {
   await using wisp = await startAuto({ models: ["big"], act: "cat half.txt", claude: true, test: null });
-  const { id, agent } = await wisp.auto(String(script.write("half.txt", "half done").limit()));
+  const { id, agent } = await wisp.auto(String(script.write("half.txt", "half done").limit()), { effort: "high" });
   assert.equal(agent, "claude");
   const session = await wisp.result(id);
   assert.deepEqual([session.id, session.state, session.agent, session.summary], [id, "done", "codex", "half done"]);
-  assert.equal(stepsOf(session)[0], "ok: Claude Code reached its limit, so codex:big:default carries on");
+  assert.equal(stepsOf(session)[0], "ok: Claude Code reached its limit, so codex:big:high carries on");
 
   await wisp.crashAndRestart();
   assert.equal((await wisp.auto()).agent, "codex");

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { autoOverview } from "../../src/client/auto.ts";
 import { readUsage, setBudget } from "../../src/client/usage.ts";
+import { waitFor } from "../../src/client/wait.ts";
+import type { ModelRequest } from "../support/model/wire.ts";
+import { PATIENCE_MS } from "../support/wait.ts";
 import { HARNESS, lacks, scenario, tools } from "./scenario.ts";
 
 /** The others list the scripted models, or ones that speak more of their API than the scripted model does. */
@@ -19,6 +22,24 @@ scenario("Auto finds a frontier model in its list, and each goal's level takes e
     assert.equal(auto!.pick.tier, "frontier");
     if (!lacks("levels")) assert.equal(trial.model.lastRequest.effort, auto!.pick.level);
   }
+});
+
+scenario("a small model with no tools judges a best of two", {
+  only: "claude",
+  settings: { autoBestOfTwo: true },
+}, async (trial) => {
+  const { wisp, model } = trial;
+  const asked: ModelRequest[] = [];
+  model.whenAsked("Two agents did the same task", (request) => {
+    asked.push(request);
+    return { text: "B is simpler.\n\n**Pick: B**" };
+  });
+  await trial.launch([{ text: "Done." }], { agent: "auto", model: "best" });
+  const { auto } = await waitFor(wisp.api, trial.id, { timeoutMs: 2 * PATIENCE_MS });
+  assert.equal(auto!.contest!.label, "pick");
+  assert.match(auto!.steps[0].text, /as claude:haiku:\w+ judged the diffs$/);
+  assert.deepEqual([/haiku/.test(asked.at(-1)!.model), asked.at(-1)!.tools], [true, []]);
+  assert.deepEqual((await readUsage(wisp.api)).errands.map(({ purpose }) => purpose), ["best of two"]);
 });
 
 for (const only of ["claude", "codex"]) {

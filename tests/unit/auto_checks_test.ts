@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { blame, Failures } from "../../src/auto/checks/failures.ts";
+import { blame } from "../../src/auto/checks/blame.ts";
+import { Failures } from "../../src/auto/checks/failures.ts";
 import { tampering } from "../../src/auto/checks/tampering.ts";
 import { exec } from "../../src/process/exec.ts";
 import type { FileDiff } from "../../src/protocol/diff.ts";
@@ -45,9 +46,50 @@ Deno.test("in the real output of deno test, an old failure hides no namesake and
     assert.deepEqual([base.failures, blame(base, base)], [["bad one"], { kind: "old" }]);
     assert.deepEqual(blame(await runWith("b_test.js", bad), base), { kind: "new", names: ["bad one"] });
     assert.deepEqual(blame(await runWith("b_test.js", "throw 1"), base), { kind: "new", names: ["./b_test.js"] });
+    await Deno.writeTextFile(`${dir}/a_test.js`, bad.replace("throw 1;", ""));
+    assert.deepEqual(blame(await runWith("b_test.js", bad), base), { kind: "new", names: ["bad one (in b_test.js)"] });
   } finally {
     await Deno.remove(dir, { recursive: true });
   }
+});
+
+Deno.test("mending one test while breaking its namesake is a new failure, and moving a failing test is not", () => {
+  const outputs: Record<string, (file: string) => string> = {
+    "a.test.js": (file) => `not ok 1 - adds\n  ---\n  location: '/tree/${file}:1:${file.length}'\n  ...`,
+    "a.test.mjs": (file) => `✖ adds (1ms)\nℹ tests 2\n✖ failing tests:\n\ntest at ${file}:3:1\n✖ adds (1ms)`,
+    "a.test.jsx": (file) =>
+      ["a.test.jsx", "b.test.jsx"].map((each) => `FAIL ${each} (5.1 s)\n  ● ${each === file ? "adds" : "Console"}`)
+        .join("\n"),
+    "a.test.ts": (file) => `${file}:\n(fail) adds [0.12ms]`,
+    "a.rs": (file) => `     Running ${file} (target/debug/deps/x-1f)\ntest adds ... FAILED`,
+    "a_spec.rb": (file) => `rspec ./${file}:4 # adds`,
+    "a": (folder) => `--- FAIL: adds (0.00s)\nFAIL\nFAIL\t${folder}\t0.002s`,
+  };
+  const changed = (path: string, patch: string, more = {}): FileDiff[] => [
+    { path, patch, status: "modified", added: 1, removed: 1, binary: false, ...more },
+  ];
+  for (const [a, output] of Object.entries(outputs)) {
+    const b = a.replace("a", "b");
+    const [now, base] = [read(output(b)), read(output(a))];
+    const file = a === "a" ? "a/a_test.go" : a;
+    const blames = [
+      blame(base, base),
+      blame(now, base, changed(file, '-it("adds", wrong)\n+it("adds", right)')),
+      blame(now, base, changed(file, '-it("adds", wrong)')),
+      blame(now, base, changed(b, "", { oldPath: file, status: "renamed" })),
+    ];
+    const old = { kind: "old" };
+    assert.deepEqual(blames, [old, { kind: "new", names: [`adds (in ${b})`] }, old, old], a);
+  }
+
+  // Packages print at once, in any order.
+  const [web, api] = ["web", "api"].map((name) => [`${name} test: FAIL ${name}.test.js`, `${name} test:   ● adds`]);
+  const mixed = read([web[0], api[0], web[1], api[1]].join("\n"));
+  assert.deepEqual(blame(mixed, read([...web, ...api].join("\n"))), { kind: "old" });
+  assert.deepEqual(blame(read("api test: not ok 1 - adds"), read("web test: not ok 1 - adds")), {
+    kind: "new",
+    names: ["adds (in api)"],
+  });
 });
 
 Deno.test("a run that gave up early is no pass, and what it never reached is nobody's fault", () => {
@@ -75,6 +117,7 @@ Deno.test("only what the base commit did not have is blamed on the work", () => 
   const run = (exitCode: number, ...failures: string[]) => ({
     exitCode,
     failures,
+    places: [],
     timedOut: exitCode === 124,
     incomplete: false,
   });

@@ -61,6 +61,14 @@ Deno.test("suggestions follow the lockfiles and manifests", async () => {
     setup: "uv sync --frozen",
     test: "uv run pytest",
   });
+  const pytest = { test: "python3 -m pytest" };
+  assert.deepEqual(await suggested({ "pyproject.toml": "\uFEFF[tool.pytest.ini_options]\r\n" }), pytest);
+  assert.deepEqual(await suggested({ "pytest.ini": "" }), pytest);
+  assert.deepEqual(await suggested({ "pyproject.toml": "", "tests/test_a.py": "", "src/a.py": "" }), {
+    test: "PYTHONPATH=src python3 -m pytest",
+  });
+  assert.deepEqual(await suggested({ "pyproject.toml": "[tool.ruff]", "tests/a.bats": "" }), {});
+  assert.deepEqual(await suggested({ "pytest.ini": "", Makefile: "test:\n" }), { test: "make test" });
   assert.deepEqual(await suggested({ "deno.json": "{}", "a_test.ts": "" }), { test: "deno test" });
   assert.deepEqual(await suggested({ "deno.json": "{}", "latest.ts": "" }), {});
   assert.deepEqual(await suggested({ "package.json": "{broken", Makefile: "test:\n" }), { test: "make test" });

@@ -48,3 +48,30 @@ Deno.test("the app launches with Auto, shows its steps, takes a rating, and char
   ]);
   assert.equal(await page.locator(".chart").count(), 3);
 });
+
+Deno.test("badges tell old failures from a pass, a Pick does not hide bad news, and wisp asks in its own name", async () => {
+  const act = `case "$MODEL $PROMPT" in
+    big*Break* | *Worsen*) echo 'echo no' > checks/a;;
+    *Break*) rm tests/*;;
+    *) echo x > fix;;
+  esac`;
+  const files = { "checks/old": "echo no", "tests/sum_test.sh": "true\n" };
+  const settings = { autoBestOfTwo: true, autoRepairs: 0, autoHandOver: false };
+  await using wisp = await startAuto({ models: ["big", "opus"], act, files, settings });
+  const [careful, contest] = await Promise.all([
+    wisp.auto("Fix it", { mode: "edits" }),
+    wisp.auto("Break it", { model: "best" }),
+  ]);
+  await using app = await openApp(wisp, `/s/${careful.id}`);
+  const { page } = app;
+  const badges = () => page.locator(".pane-header .badge").filter({ hasNotText: "Finished" }).allTextContents();
+  await page.getByRole("heading", { name: "wisp asks to run a command" }).waitFor();
+  await page.getByRole("button", { name: /^Allow/ }).click();
+  await eventually(badges, ["No new failures"]);
+
+  const pick = await wisp.result(contest.id);
+  await visit(page, `/s/${pick.id}`);
+  await eventually(badges, ["Pick", "Tests weakened"]);
+  await wisp.reply(pick.id, "Worsen it");
+  await eventually(badges, ["Pick", "Tests fail"]);
+});

@@ -15,7 +15,7 @@ import { Note, Pending } from "../ui/states.tsx";
 
 export function ExplainView(): VNode {
   const [prompt, setPrompt] = useState(draftOf("launcher").peek().text);
-  const [goal, setGoal] = useState<Goal>("balanced");
+  const [goal, setGoal] = useState<Goal>();
   const loaded = useLoad(
     () => explainPick(api, { prompt: prompt.trim() || "Add a feature", goal }),
     [prompt, goal],
@@ -32,7 +32,9 @@ export function ExplainView(): VNode {
         onInput={(event) => setPrompt(event.currentTarget.value)}
       />
       <div class="row">
-        {GOALS.map((each) => <Chip key={each} pressed={each === goal} onClick={() => setGoal(each)}>{t(each)}</Chip>)}
+        {GOALS.map((each) => (
+          <Chip key={each} pressed={each === (goal ?? value?.goal)} onClick={() => setGoal(each)}>{t(each)}</Chip>
+        ))}
       </div>
       {!value ? <Pending {...loaded} /> : (
         <>

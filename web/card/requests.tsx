@@ -56,7 +56,8 @@ function useAnswerField(
 }
 
 function Approval({ session, request, hasKeys }: RequestProps<"approval">): VNode {
-  const { action: { kind, tool, subject, detail }, rule, retry } = request;
+  const { action: { kind, tool, subject, detail }, rule, retry, byWisp } = request;
+  const wish = kind === "other" ? `use ${tool}` : WISHES[kind];
   const reason = useAnswerField(`${session.id}.${request.id}`);
   async function deny(): Promise<void> {
     await answer(session, request, { kind: "deny", message: reason.text || undefined });
@@ -65,8 +66,12 @@ function Approval({ session, request, hasKeys }: RequestProps<"approval">): VNod
   return (
     <section class="request stack" data-tone="warning" aria-label="Approval">
       <h3 class="row">
-        <Icon of={ShieldQuestion} class="toned" />The agent {retry ? "was not allowed" : "wants"} to{" "}
-        {kind === "other" ? `use ${tool}` : WISHES[kind]}
+        <Icon of={ShieldQuestion} class="toned" />
+        {byWisp
+          ? `wisp asks to ${wish}`
+          : retry
+          ? `The agent was not allowed to ${wish}`
+          : `The agent wants to ${wish}`}
       </h3>
       <pre class="request-subject verbatim">{subject}</pre>
       {detail && (kind === "edit"

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { statNow } from "../../git/disk.ts";
 import type { AutoStep, TestVerdict } from "../../protocol/auto.ts";
+import type { FileDiff } from "../../protocol/diff.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { firstLine, startAndEnd } from "../../protocol/limits.ts";
 import { itemOf, projectOf } from "../../ready/commands.ts";
@@ -10,9 +11,11 @@ import type { HoldContext } from "../../sessions/extensions.ts";
 import { workspaceDiff } from "../../workspace/diff.ts";
 import { userCheckoutOf } from "../../workspace/user_checkout.ts";
 import { edit, show } from "../steps.ts";
+import { type Blame, blame } from "./blame.ts";
 import { refusalOf } from "./consent.ts";
-import { type Blame, blame, type TestRun } from "./failures.ts";
-import { runOnBase, runSuite, type SuiteRun } from "./run.ts";
+import type { TestRun } from "./failures.ts";
+import { clearLeftovers, type Leftovers } from "./leftovers.ts";
+import { COMMAND_NOT_FOUND, type Period, runOnBase, runSuite, type SuiteRun } from "./run.ts";
 import { type Suite, suitesFor, suiteText } from "./suites.ts";
 import { tampering } from "./tampering.ts";
 
@@ -35,7 +38,6 @@ interface Finding extends Checked {
 const WORST_FIRST: TestVerdict[] = ["failed", "flagged", "unclear", "passed"];
 const STATUS = { failed: "failed", flagged: "flagged", unclear: "skipped", passed: "ok" } as const;
 const READ_FILES = 10_000;
-const COMMAND_NOT_FOUND = 127;
 const MISSING_PROGRAM: Finding = {
   verdict: "unclear",
   text: "could not start: a program is missing. If setup installs it, see wisp project",
@@ -60,6 +62,7 @@ export async function checkWork(daemon: Daemon, context: HoldContext): Promise<C
   const note = (step: AutoStep): Promise<unknown> => edit(daemon, context, (state) => show(state, step));
 
   const findings: Finding[] = [];
+  const runs: Period[] = [];
   const lack = whole?.status === "declined"
     ? `you declined ${whole.text}`
     : "the project has no test command. Give it one with wisp project set test";
@@ -67,14 +70,12 @@ export async function checkWork(daemon: Daemon, context: HoldContext): Promise<C
   if (refusal) await note({ name: "tests", status: "skipped", text: `No tests ran: ${refusal}` });
   for (const suite of refusal ? [] : suites) {
     await note({ name: "tests", status: "running", text: `Running ${suiteText(suite)}` });
-    findings.push(await checkSuite(daemon, context, { suite, base, note }));
+    findings.push(await checkSuite(daemon, context, { suite, base, files, runs, note }));
     const { verdict, text } = findings.at(-1)!;
     await note({ name: "tests", status: STATUS[verdict], text: `${suiteText(suite)} ${text}` });
   }
-  const left = findings.length > 0 ? await leftByTests(context) : [];
-  if (left.length > 0) {
-    const text = `The tests left changes that would be shipped with the work: ${some(left)}`;
-    await note({ name: "tests", status: "flagged", text });
+  if (runs.length > 0) {
+    for (const step of leftoverSteps(await clearLeftovers(daemon, context, runs))) await note(step);
   }
   const weakened = tampering(files);
   if (weakened.length > 0) {
@@ -87,19 +88,37 @@ export async function checkWork(daemon: Daemon, context: HoldContext): Promise<C
   return { verdict, oldFailures, weakened, trouble: findings.flatMap(({ trouble }) => trouble ?? []).join("\n\n") };
 }
 
-/** They are not removed: they may be snapshots worth keeping, or the user's own edits of that moment. */
-async function leftByTests({ session, turn: { checkpoints: { after } } }: HoldContext): Promise<string[]> {
-  if (!after || session.workspace.kind !== "worktree") return [];
-  return (await workspaceDiff(session, { from: after, patches: false })).files.map(({ path }) => path);
+function leftoverSteps({ kept, removed }: Leftovers): AutoStep[] {
+  const steps: AutoStep[] = [];
+  if (removed) {
+    const text = `Removed what the tests made: ${some(removed.paths)}. ` +
+      `To get a file back: git restore --source ${removed.commit.slice(0, 10)} FILE`;
+    steps.push({ name: "tests", status: "ok", text });
+  }
+  if (kept.length > 0) {
+    const text = `Changed since the agent finished, perhaps by the tests, and would be shipped: ${some(kept)}`;
+    steps.push({ name: "tests", status: "flagged", text });
+  }
+  return steps;
+}
+
+interface SuiteCheck {
+  suite: Suite;
+  base?: string;
+  files: FileDiff[];
+  /** Gets the time of each run in the session's own folder. */
+  runs: Period[];
+  note(step: AutoStep): Promise<unknown>;
 }
 
 async function checkSuite(
   daemon: Daemon,
   context: HoldContext,
-  { suite, base, note }: { suite: Suite; base?: string; note(step: AutoStep): Promise<unknown> },
+  { suite, base, files, runs, note }: SuiteCheck,
 ): Promise<Finding> {
   const place = { suite, root: context.session.workspace.root, env: await context.env() };
   const run = await runSuite(daemon, context, { ...place, activity: "Testing" });
+  runs.push(run.period);
   if (run.exitCode === 0) return { verdict: "passed", text: "passed" };
   if (!daemon.settings.current.autoBaseline) {
     if (run.exitCode !== COMMAND_NOT_FOUND) return failed(suite, run, [...new Set(run.failures)]);
@@ -115,7 +134,7 @@ async function checkSuite(
     await note({ name: "base", status: "skipped", text: `Cannot test ${commit}: ${firstLine(messageOf(error), 200)}` });
   });
   if (!before) return { verdict: "unclear", text: "failed, and whether it did before is unknown" };
-  const first = blame(run, before);
+  const first = blame(run, before, files);
   await note({ name: "base", status: "ok", text: `On ${commit} it ${baseText(before, first)}` });
 
   const failing = some([...new Set(run.failures)]);
@@ -131,7 +150,8 @@ async function checkSuite(
 
   // Only what fails twice is the agent's doing.
   const again = await runSuite(daemon, context, { ...place, activity: "Testing again" });
-  const second: Blame | undefined = again.exitCode === 0 ? undefined : blame(again, before);
+  runs.push(again.period);
+  const second: Blame | undefined = again.exitCode === 0 ? undefined : blame(again, before, files);
   const names = second?.kind === "new" ? first.names.filter((name) => second.names.includes(name)) : [];
   const isSteady = second?.kind === "new" && (names.length > 0 || first.names.length * second.names.length === 0);
   if (isSteady) return failed(suite, again, names);

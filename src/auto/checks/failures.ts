@@ -1,23 +1,37 @@
 import { stripVTControlCharacters } from "node:util";
 
 /** Raise it when output is read differently, so that no stored result of a base commit is compared with a new one. */
-export const READING = 2;
+export const READING = 3;
 
-/** The line by which each runner names a test that failed. The first group is the name. */
-const FAILURE_LINES = [
-  /^\s*not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)$/, // TAP
-  /^\s*✖ (?!failing tests:|\d+ problems?|.* # TODO$)(.+)$/, // node:test
-  /^(?:test )?\s*(.+?) \.\.\. FAILED\b/, // Deno, Cargo
-  /^Uncaught error from (.+) FAILED$/, // Deno
-  /^(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - .*)?$/, // pytest
-  /^(?:FAIL|ERROR): (.+)$/, // unittest, Automake
-  /^\s*--- FAIL: (\S+)/, // Go
-  /^FAIL\t(\S+ \[(?:build|setup) failed\])/, // Go
-  /^\s*● (?!Console$)(.+)$/, // Jest
-  /^\s*FAIL +(\S.*)$/, // Vitest, Jest
-  /^\(fail\) (.+)$/, // Bun
-  /^rspec \S+ # (.+)$/, // RSpec
-  /^ {2,}\d+\) (.+[^:])$/, // Mocha, ExUnit
+interface Runner {
+  /** The line that names a test that failed. */
+  failure: RegExp;
+  /** Where that name leaves out the file or package: the line that gives it, before its failures or after them. */
+  heading?: RegExp;
+  footing?: RegExp;
+}
+
+/** A pattern's group is the name or the place. A heading that matches without one ends the last. */
+const RUNNERS: Runner[] = [
+  // TAP
+  { failure: /^\s*not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)$/, footing: /^\s+location: '(.+):\d+:\d+'$/ },
+  // node:test
+  { failure: /^\s*✖ (?!failing tests:|\d+ problems?|.* # TODO$)(.+)$/, heading: /^test at (.+):\d+:\d+$|^ℹ tests / },
+  // Deno, Cargo
+  {
+    failure: /^(?:test )?\s*(.+?) \.\.\. FAILED\b/,
+    heading: /^running \d+ tests? from (.+)$|^\s+Running (?:unittests )?(\S+) \(|^test result: |^(?:ok|FAILED) \| /,
+  },
+  { failure: /^Uncaught error from (.+) FAILED$/ }, // Deno
+  { failure: /^(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - .*)?$/ }, // pytest
+  { failure: /^(?:FAIL|ERROR): (.+)$/ }, // unittest, Automake
+  { failure: /^\s*--- FAIL: (\S+)/, footing: /^FAIL\t(\S+)\t/ }, // Go
+  { failure: /^FAIL\t(\S+ \[(?:build|setup) failed\])/ }, // Go
+  { failure: /^\s*● (?!Console$)(.+)$/, heading: /^\s*(?:FAIL|PASS) +(\S.*)$|^Test Suites: / }, // Jest
+  { failure: /^\s*FAIL +(\S.*)$/ }, // Vitest, Jest
+  { failure: /^\(fail\) (.+)$/, heading: /^(?:::group::)?(\S+[._](?:test|spec)\.[cm]?[jt]sx?):$|^ *\d+ pass$/ }, // Bun
+  { failure: /^rspec \S+ # (.+)$/, heading: /^rspec '?([^\s:[]+)/ }, // RSpec
+  { failure: /^ {2,}\d+\) (.+[^:])$/ }, // Mocha, ExUnit
 ];
 
 /** The lines by which a runner says that it gave up early, or that not one test got as far as passing. */
@@ -34,7 +48,7 @@ const WENT_ON = /^error: \d+ targets? failed:$/;
 /** Past 20 files Jest prints its failures again, between these two lines. */
 const [RECAP, RECAP_END] = [/^Summary of all failing tests$/, /^Test Suites: /];
 /** What Turborepo and `pnpm -r` put before each line of a package. */
-const PACKAGE = /^[\w@./-]+[: ]test: /;
+const PACKAGE = /^([\w@./-]+)[: ]test: /;
 const DURATION = /\s+[([]\d[\d.]* ?(?:[mµn]?s|m\d+s)[)\]]$/;
 const LINE_CHARS = 500;
 const KEPT_NAMES = 5000;
@@ -43,6 +57,9 @@ const KEPT_NAMES = 5000;
 export class Failures {
   readonly #root: string;
   readonly #names: string[] = [];
+  readonly #places: string[] = [];
+  /** By runner and package, since those of a monorepo print at once. */
+  readonly #streams = new Map<string, { heading?: string; unplaced: number[] }>();
   #partial = "";
   #incomplete = false;
   #inRecap = false;
@@ -59,21 +76,30 @@ export class Failures {
   }
 
   /** Call it once the stream has ended. */
-  result(): Pick<TestRun, "failures" | "incomplete"> {
+  result(): Pick<TestRun, "failures" | "places" | "incomplete"> {
     this.add("\n");
-    return { failures: this.#names, incomplete: this.#incomplete };
+    return { failures: this.#names, places: this.#places, incomplete: this.#incomplete };
   }
 
   #read(raw: string): void {
-    const line = stripVTControlCharacters(raw.slice(0, LINE_CHARS)).replaceAll(`${this.#root}/`, "")
-      .replace(PACKAGE, "").trimEnd();
+    const whole = stripVTControlCharacters(raw.slice(0, LINE_CHARS)).replaceAll(`${this.#root}/`, "").toWellFormed();
+    const [prefix = "", pack = ""] = PACKAGE.exec(whole) ?? [];
+    const line = whole.slice(prefix.length).trimEnd().replace(DURATION, "");
     this.#incomplete = this.#incomplete ? !WENT_ON.test(line) : INCOMPLETE_LINES.some((each) => each.test(line));
     this.#inRecap = this.#inRecap ? !RECAP_END.test(line) : RECAP.test(line);
-    if (this.#inRecap) return;
-    for (const pattern of FAILURE_LINES) {
-      const name = pattern.exec(line)?.[1];
+    if (this.#inRecap || this.#names.length >= KEPT_NAMES) return;
+    const placeOf = (file = ""): string => `${pack} ${file.replace(/^\.\//, "")}`.trim();
+    for (const [at, { failure, heading, footing }] of RUNNERS.entries()) {
+      const [head, foot, name] = [heading?.exec(line), footing?.exec(line), failure.exec(line)?.[1]];
+      if (!head && !foot && name === undefined) continue;
+      const key = `${pack} ${at}`;
+      const state = this.#streams.get(key) ?? { unplaced: [] };
+      this.#streams.set(key, state);
+      if (head) state.heading = head.slice(1).join("");
+      for (const index of foot ? state.unplaced.splice(0) : []) this.#places[index] = placeOf(foot![1]);
       if (name === undefined) continue;
-      if (this.#names.length < KEPT_NAMES) this.#names.push(name.replace(DURATION, "").toWellFormed());
+      state.unplaced.push(this.#names.push(name) - 1);
+      this.#places.push(placeOf(state.heading));
       return;
     }
   }
@@ -85,28 +111,8 @@ export interface TestRun {
   timedOut: boolean;
   /** A name is here as often as it was printed, since tests in two files may share one. */
   failures: string[];
+  /** The file or package of each, or empty where the runner does not say or the name has it. */
+  places: string[];
   /** Some tests never ran, so one that is not named may fail too. */
   incomplete: boolean;
-}
-
-export type Blame =
-  /** `names` is empty when the output names no test. */
-  | { kind: "new"; names: string[] }
-  | { kind: "old" }
-  /** Both fail, and their output does not say whether in the same way. */
-  | { kind: "unclear" };
-
-/** Whose fault a run that failed is, given the same command's run on the base commit. */
-export function blame(run: TestRun, base: TestRun): Blame {
-  const old = Map.groupBy(base.failures, (name) => name);
-  const now = Map.groupBy(run.failures, (name) => name);
-  if (base.exitCode === 0 || (run.timedOut && !base.timedOut)) return { kind: "new", names: [...now.keys()] };
-  // The base got as far as running its tests, and this did not: the build broke.
-  if (now.size === 0 && old.size > 0 && !run.timedOut) return { kind: "new", names: [] };
-  if (base.timedOut || old.size === 0) return { kind: "unclear" };
-  // With what stopped the base mended, this may have reached failures that were there all along.
-  if (base.incomplete && !run.failures.some((name) => old.has(name))) return { kind: "unclear" };
-  const names = [...now].filter(([name, times]) => times.length > (old.get(name)?.length ?? 0)).map(([name]) => name);
-  if (names.length > 0) return { kind: "new", names };
-  return { kind: run.incomplete ? "unclear" : "old" };
 }

@@ -10,9 +10,21 @@ import { furnishingsOf } from "../../workspace/furnishings.ts";
 import { Failures, READING, type TestRun } from "./failures.ts";
 import { type Suite, suiteText } from "./suites.ts";
 
+export interface Period {
+  from: number;
+  to: number;
+}
+
 export interface SuiteRun extends TestRun {
   output: string;
+  /** When it ran, by the clock that stamps files. A wait for a slot is not part of it. */
+  period: Period;
 }
+
+export const COMMAND_NOT_FOUND = 127;
+
+/** Files are stamped by a clock that lags, and a command has begun by the time wisp hears that it has. */
+const LAG_MS = 50;
 
 /** What is installed and running on the machine changes, so a base commit's result is not kept for ever. */
 const BASE_FRESH_MS = 7 * 24 * 3_600_000;
@@ -25,7 +37,8 @@ export async function runSuite(
 ): Promise<SuiteRun> {
   const failures = new Failures(root);
   const say = (text: string): void => void progress(text).catch(() => {});
-  const { exitCode, timedOut, output } = await runCommand(daemon, {
+  let [from, waited] = [Date.now(), false];
+  const { timedOut, output, ...result } = await runCommand(daemon, {
     command: suite.command,
     cwd: join(root, suite.dir),
     // CI keeps runners out of their watch modes, and Python's caches would be shipped if git does not ignore them.
@@ -33,11 +46,19 @@ export async function runSuite(
     timeoutMs: daemon.settings.current.autoTestSeconds * 1000,
     signal,
     heavy: true,
-    onWait: () => say("The tests are waiting for other installs and tests"),
-    onStart: () => say(`${activity}: ${suiteText(suite)}`),
+    onWait(): void {
+      waited = true;
+      say("The tests are waiting for other installs and tests");
+    },
+    onStart(): void {
+      if (waited) from = Date.now();
+      say(`${activity}: ${suiteText(suite)}`);
+    },
     onOutput: (text) => failures.add(text),
   });
-  return { exitCode, timedOut, output, ...failures.result() };
+  // Python has no exit code for it.
+  const exitCode = /^\S+: No module named pytest$/.test(output.trim()) ? COMMAND_NOT_FOUND : result.exitCode;
+  return { exitCode, timedOut, output, period: { from: from - LAG_MS, to: Date.now() }, ...failures.result() };
 }
 
 /** The suite's result on a commit that no agent has touched. Sessions that share the commit share one run. */
@@ -61,7 +82,7 @@ export function runOnBase(
       const kept = await store.get<TestRun & { at: number }>([...prefix, digest]);
       if (kept && !afresh && Date.now() - kept.at < BASE_FRESH_MS) return kept;
       signal.throwIfAborted();
-      const { output: _output, ...run } = await inReadyWorktree(
+      const { output: _output, period: _period, ...run } = await inReadyWorktree(
         daemon,
         { session, commit, setup, signal, progress },
         (ready) => {

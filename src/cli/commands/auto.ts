@@ -14,7 +14,7 @@ export default defineCommand({
   options: { model: { value: "balanced|best|cheap", help: "The goal to explain" } },
   async run({ api, args: [action, ...words], flags, output }): Promise<void> {
     if (action === "explain") {
-      const request = { prompt: await promptFrom(words), goal: flags.model, env: shellEnv() };
+      const request = { prompt: await promptFrom(words), goal: flags.model, cwd: Deno.cwd(), env: shellEnv() };
       return output(await explainPick(api, request), explanationText);
     }
     if (words.length > 0 || flags.model || ![undefined, "refresh", "reset"].includes(action)) {

@@ -9,12 +9,11 @@ export function questionText({ text, choices }: Question): string {
   return joined([`${yellow("?")} ${bold(text)}`, ...choices.map((choice, at) => `  ${cyan(`${at + 1}.`)} ${choice}`)]);
 }
 
-export function approvalText({ action, rule, retry }: Ask & { kind: "approval" }): string {
+export function approvalText({ action, rule, retry, byWisp }: Ask & { kind: "approval" }): string {
   const { kind, tool, subject, detail } = action;
+  const wish = byWisp ? "wisp asks" : `The agent ${retry ? "was not allowed" : "wants"}`;
   return joined([
-    `${yellow("?")} ${
-      bold(`The agent ${retry ? "was not allowed" : "wants"} to ${VERBS[kind]}${kind === "other" ? ` ${tool}` : ""}:`)
-    }`,
+    `${yellow("?")} ${bold(`${wish} to ${VERBS[kind]}${kind === "other" ? ` ${tool}` : ""}:`)}`,
     indent(spelledOut(subject), "    "),
     detail && indent(kind === "edit" ? patchText(detail) : dim(spelledOut(detail))),
     retry && dim(`  ${RETRY_NOTE}`),

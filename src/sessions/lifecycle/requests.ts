@@ -46,6 +46,7 @@ function forShowing({ session, work }: Step, { action }: Ask & { kind: "approval
     action: { ...action, detail: action.detail && startAndEnd(action.detail) },
     rule: offersAlways ? ruleFor(action, session.workspace.root) : undefined,
     ...retry && { retry },
+    ...route.via === "hold" && { byWisp: true },
   };
 }
 
