@@ -93,8 +93,9 @@ export type Ask =
   /**
    * `rule` is what Always adds to the project. Without one there is no Always. With `retry` the harness cannot ask and
    * has refused the call: allowing it starts a turn in Full auto, the only way in which it can be let through.
+   * With `byWisp` no agent asks: the action is wisp's own, such as setup, the tests or a push.
    */
-  | { kind: "approval"; action: Action; rule?: string; retry?: boolean };
+  | { kind: "approval"; action: Action; rule?: string; retry?: boolean; byWisp?: boolean };
 
 export const RETRY_NOTE = "This harness cannot allow a single call, so Allow & retry runs one turn in Full auto.";
 
