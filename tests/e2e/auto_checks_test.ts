@@ -9,6 +9,7 @@ import { currentVerdict } from "../../src/protocol/auto.ts";
 import { groupOf, type Session } from "../../src/protocol/session.ts";
 import { startAuto, stepsOf } from "../support/auto/rig.ts";
 import { git } from "../support/repo.ts";
+import { script } from "../support/wisp.ts";
 
 const BREAK = `echo 'echo broken' > checks/a`;
 const MEND = `echo 'echo ok' > checks/a; echo x > mended`;
@@ -66,7 +67,9 @@ Deno.test("a flaky test blames nobody, and what the tests make is saved and not 
 
 Deno.test("nothing is removed after the tests when somebody else may have made it", async () => {
   const act = `echo x > changed; echo "$PROMPT" | tail -n 1 > also`;
-  await using wisp = await startAuto({ models: ["big"], act, test: "echo x > report; sh also" });
+  await using wisp = await startAuto({ models: ["big"], act, claude: true, test: "echo x > report; sh also" });
+  const busy = await wisp.auto(String(script.write("also", "true").background("sleep 600").say("Done.")));
+  await wisp.api.updateSettings({ autoExclude: ["claude"] });
   const [edited, staged, waiting] = await Promise.all([
     wisp.auto("echo x >> changed"),
     wisp.auto("git add report"),
@@ -77,7 +80,10 @@ Deno.test("nothing is removed after the tests when somebody else may have made i
   assert.match(newsOf(waiting)[0].text, /^wisp asks to /);
   await wisp.cli(["approve", waiting.id]);
   for (
-    const [{ id, cwd }, kept] of [[edited, "changed, report"], [staged, "report"], [waiting, "notes, report"]] as const
+    const [{ id, cwd }, kept] of [[edited, "changed, report"], [staged, "report"], [busy, "report"], [
+      waiting,
+      "notes, report",
+    ]] as const
   ) {
     assert.equal(
       stepsOf(await wisp.until(id, "done")).at(-1),

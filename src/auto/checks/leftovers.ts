@@ -2,6 +2,7 @@ import { git, splitNul } from "../../git/git.ts";
 import { commitTree, keepAt, snapshotTree } from "../../git/snapshot.ts";
 import { changesBetween, lstatAt } from "../../restore/trees.ts";
 import { writeChanges } from "../../restore/write.ts";
+import type { Session } from "../../protocol/session.ts";
 import type { Daemon } from "../../server/context.ts";
 import type { HoldContext } from "../../sessions/extensions.ts";
 import type { Period } from "./run.ts";
@@ -33,7 +34,7 @@ export async function clearLeftovers(daemon: Daemon, context: HoldContext, runs:
     const madeAt = Number((await lstatAt(root, path))?.birthtime);
     if (!untracked.has(path) || !runs.some(({ from, to }) => from <= madeAt && madeAt <= to)) return { kept: paths };
   }
-  for (const useOf of daemon.extensions.inUse) if (await useOf(id)) return { kept: paths };
+  if (await isShared(daemon, context.session)) return { kept: paths };
 
   const commit = await commitTree(root, { tree, parents: ["HEAD"], message: "With what the tests made" });
   await keepAt(root, `refs/wisp/checkpoints/${id}/tests-${number}`, commit);
@@ -41,4 +42,10 @@ export async function clearLeftovers(daemon: Daemon, context: HoldContext, runs:
   const { done, left } = await writeChanges(root, { before: commit, after, crlf: [] }, `.wisp-restore-${id}`);
   const removed = done.length > 0 ? { paths: done.map(([path]) => path), commit } : undefined;
   return { kept: left.map(({ path }) => path), removed };
+}
+
+/** Whether others may write in its folder though the turn is over. */
+async function isShared({ extensions }: Daemon, { id, background, team }: Session): Promise<boolean> {
+  if (background.length > 0 || team?.helpers.length) return true;
+  return (await Promise.all(extensions.inUse.map((useOf) => useOf(id)))).some(Boolean);
 }
