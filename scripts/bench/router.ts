@@ -1,4 +1,4 @@
-/** `deno task bench router [--data FILE | --simulate] [--json]`. With neither it only times a pick. */
+/** `deno task bench router [--data FILE [--seeds N] | --simulate] [--json]`. With neither it only times a pick. */
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import type { Goal } from "../../src/protocol/auto.ts";
@@ -10,7 +10,6 @@ import { timePicks } from "./router_speed.ts";
 import { worldOf } from "./router_worlds.ts";
 
 const GOALS: Goal[] = ["cheap", "balanced", "best"];
-const SEEDS = 200;
 const RESAMPLES = 2000;
 const WORLDS = 1500;
 const HEADLINE_MISS_RATE = 0.3;
@@ -21,15 +20,22 @@ export async function benchRouter(args: string[]): Promise<number> {
   try {
     const { values } = parseArgs({
       args,
-      options: { data: { type: "string" }, simulate: { type: "boolean" }, json: { type: "boolean" } },
+      options: {
+        data: { type: "string" },
+        seeds: { type: "string", default: "200" },
+        simulate: { type: "boolean" },
+        json: { type: "boolean" },
+      },
     });
     if (values.simulate && values.data) throw new Error("Give --data or --simulate, not both");
+    const seeds = Number(values.seeds);
+    if (!Number.isInteger(seeds) || seeds < 1) throw new Error("--seeds takes a whole number above 0");
     // `deno task` moves to the repo's root.
     const path = values.data && resolve(Deno.env.get("INIT_CWD") ?? ".", values.data);
     const tasks = path ? parseOutcomes(await Deno.readTextFile(path)) : undefined;
     if (values.simulate) console.log(JSON.stringify(simulated(), null, values.json ? 0 : 2));
-    else if (values.json) console.log(JSON.stringify(tasks ? headline(tasks) : timePicks("cheap")));
-    else printReport(tasks);
+    else if (values.json) console.log(JSON.stringify(tasks ? headline(tasks, seeds) : timePicks("cheap")));
+    else printReport(tasks, seeds);
     return 0;
   } catch (error) {
     console.error(messageOf(error));
@@ -37,38 +43,41 @@ export async function benchRouter(args: string[]): Promise<number> {
   }
 }
 
-function headline(tasks: RecordedTask[]): Record<string, Result> {
-  return Object.fromEntries(GOALS.map((goal) => [goal, mean(overSeeds(tasks, goal, HEADLINE_MISS_RATE))]));
+function headline(tasks: RecordedTask[], seeds: number): Record<string, Result> {
+  return Object.fromEntries(GOALS.map((goal) => [goal, mean(overSeeds(tasks, goal, HEADLINE_MISS_RATE, seeds))]));
 }
 
 /** The worlds take the miss rates in turn. `worth` is what the goal maximises: points, less its price on the dollars. */
 function simulated(): Record<string, Result & { worth: number }> {
   const runs = Array.from({ length: WORLDS }, (_, seed) => {
-    const { tasks, tiers } = worldOf(seed);
-    return GOALS.map((goal) =>
-      mean(replay(tasks, { goal, missRate: MISS_RATES[seed % MISS_RATES.length], seed, tiers }))
-    );
+    const { tasks, tiers, scale } = worldOf(seed);
+    return GOALS.map((goal) => {
+      const result = mean(replay(tasks, { goal, missRate: MISS_RATES[seed % MISS_RATES.length], seed, tiers }));
+      return { ...result, worth: 100 * (result.resolved - PRICES[goal].perUsd * result.cost / Math.max(1, scale)) };
+    });
   });
   return Object.fromEntries(GOALS.map((goal, at) => {
-    const { resolved, cost } = mean(runs.map((run) => run[at]));
-    return [goal, { resolved, cost, worth: 100 * (resolved - PRICES[goal].perUsd * cost) }];
+    const own = runs.map((run) => run[at]);
+    return [goal, { ...mean(own), worth: own.reduce((total, { worth }) => total + worth, 0) / WORLDS }];
   }));
 }
 
 /** Each task's mean result. */
-function overSeeds(tasks: RecordedTask[], goal: Goal, missRate: number): Result[] {
-  const runs = Array.from({ length: SEEDS }, (_, seed) => replay(tasks, { goal, missRate, seed }));
+function overSeeds(tasks: RecordedTask[], goal: Goal, missRate: number, seeds: number): Result[] {
+  const runs = Array.from({ length: seeds }, (_, seed) => replay(tasks, { goal, missRate, seed }));
   return tasks.map((_, at) => mean(runs.map((run) => run[at])));
 }
 
-function printReport(tasks?: RecordedTask[]): void {
+function printReport(tasks: RecordedTask[] | undefined, seeds: number): void {
   if (tasks) {
     const alone = (model: string): Result[] => tasks.map((task) => task.get(model)!);
-    console.log(`${tasks.length} tasks, ${SEEDS} seeds. Against ${BASELINE}, with 95% intervals over tasks.\n`);
+    console.log(`${tasks.length} tasks, ${seeds} seeds. Against ${BASELINE}, with 95% intervals over tasks.\n`);
     console.log("| Policy | Resolved | $ a task | Points | Cost |\n|---|---|---|---|---|");
     for (const missRate of MISS_RATES) {
       for (const goal of GOALS) {
-        console.log(row(`${goal}, ${missRate * 100}% misses`, overSeeds(tasks, goal, missRate), alone(BASELINE)));
+        console.log(
+          row(`${goal}, ${missRate * 100}% misses`, overSeeds(tasks, goal, missRate, seeds), alone(BASELINE)),
+        );
       }
     }
     for (const model of Object.keys(OPTIONS)) console.log(row(`${model} alone`, alone(model), alone(BASELINE)));

@@ -14,8 +14,15 @@ const LINE_UP: Record<Tier, { fewest: number; most: number; ability: number }> =
   frontier: { fewest: 2, most: 4, ability: 0.674 },
 };
 
+export interface World {
+  tiers: Record<string, Tier>;
+  tasks: RecordedTask[];
+  /** How many times the assumed dollars its tasks take. */
+  scale: number;
+}
+
 /** Models stray from their tier, and the whole world from what is assumed. A hard task is hard and dear for all. */
-export function worldOf(seed: number): { tiers: Record<string, Tier>; tasks: RecordedTask[] } {
+export function worldOf(seed: number): World {
   // Negative, so that a replay with the same seed draws other numbers.
   const random = seeded(-seed - 2.5);
   const normal = randomNormal.source(random)();
@@ -42,5 +49,5 @@ export function worldOf(seed: number): { tiers: Record<string, Tier>; tasks: Rec
       cost: cost * Math.exp(0.25 * hardness + 0.35 * size + 0.35 * normal() - 0.15),
     }]));
   });
-  return { tiers: Object.fromEntries(models.map(({ id, tier }) => [id, tier])), tasks };
+  return { tiers: Object.fromEntries(models.map(({ id, tier }) => [id, tier])), tasks, scale: Math.exp(dearness) };
 }

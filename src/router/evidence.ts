@@ -70,6 +70,12 @@ export class Evidence {
     return (this.#firstTries.models.get(model)?.tasks ?? 0) + (this.#handOvers.models.get(model)?.tasks ?? 0);
   }
 
+  /** How many times the assumed dollars or minutes this user's tasks take. */
+  scaleOf(what: Spent): number {
+    const { total, weight } = this.#scale[what];
+    return (assumed.PRIOR_TASKS + total) / (assumed.PRIOR_TASKS + weight);
+  }
+
   /** The share of failures that show in time to be handed over. */
   caughtShare(): number {
     return (assumed.PRIOR_TASKS * assumed.CAUGHT + this.#caught.total) / (assumed.PRIOR_TASKS + this.#caught.weight);
@@ -120,10 +126,7 @@ export class Evidence {
 
   #assumption({ tier }: Candidate, rank: number): Estimate {
     const prior = assumed.TIER_PRIORS[tier];
-    const scaled = (what: Spent): number => {
-      const { total, weight } = this.#scale[what];
-      return prior[what] * assumed.LEVEL_COST ** rank * (assumed.PRIOR_TASKS + total) / (assumed.PRIOR_TASKS + weight);
-    };
+    const scaled = (what: Spent): number => prior[what] * assumed.LEVEL_COST ** rank * this.scaleOf(what);
     const success = prior.success + rank * assumed.LEVEL_SUCCESS;
     return { success, costUsd: scaled("costUsd"), minutes: scaled("minutes"), tasks: 0, pricedTasks: 0 };
   }

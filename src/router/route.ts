@@ -121,7 +121,9 @@ export function rateAll(models: Model[], task: Task, situation: Situation): Rate
 
 /** As if no attempt followed. Of equals, a harness's own default comes first. */
 function rateAlone(models: Model[], task: Task, evidence: Evidence, handedOver: boolean): Rated[] {
-  const { perUsd, perMinute } = PRICES[task.goal];
+  // Larger tasks are worth more. At a fixed price, a dear enough task would go to whatever fails most cheaply.
+  const perUsd = PRICES[task.goal].perUsd / Math.max(1, evidence.scaleOf("costUsd"));
+  const perMinute = PRICES[task.goal].perMinute / Math.max(1, evidence.scaleOf("minutes"));
   const rated: Rated[] = [];
   for (const { candidates } of models.toSorted((a, b) => Number(b.isDefault) - Number(a.isDefault))) {
     const levels = levelsFor(task.goal, candidates.map(({ level }) => level), task.level);

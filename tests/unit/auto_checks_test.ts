@@ -92,6 +92,15 @@ Deno.test("mending one test while breaking its namesake is a new failure, and mo
   });
 });
 
+Deno.test("an old failure stays old when its file is renamed, though the runner names the file", () => {
+  for (const line of [(file) => `FAILED ${file}::test_a - assert 0`, (file) => ` FAIL  ${file} > adds`]) {
+    const [base, now] = [read(line("tests/old.py")), read(line("tests/unit/new.py"))];
+    const kind = (root) =>
+      blame(now, base, [{ oldPath: `${root}tests/old.py`, path: `${root}tests/unit/new.py`, status: "renamed" }]).kind;
+    assert.deepEqual([kind(""), kind("packages/api/"), blame(now, base).kind], ["old", "old", "new"]);
+  }
+});
+
 Deno.test("a run that gave up early is no pass, and what it never reached is nobody's fault", () => {
   const uncollected = read("ERROR test_b.py\n!!!!!!!! Interrupted: 1 error during collection !!!!!!!!");
   const unloaded = read("not ok 1 - /tree/a.test.js\n# pass 0");

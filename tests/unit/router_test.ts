@@ -249,6 +249,25 @@ Deno.test("Cheap starts on a small model when tests catch its failures, and not 
   assert.deepEqual([pick("tests-failed"), pick("rated-down")], ["haiku", "sonnet"]);
 });
 
+Deno.test("however dear tasks are, a model that nearly always fails does not win on price", () => {
+  for (
+    const [goal, ids, share] of [["balanced", ["opus", "grok"], 0.4], ["cheap", ["sonnet", "haiku"], 0.2]] as const
+  ) {
+    for (const costUsd of [0.5, 5, 20, 500]) {
+      const situation = situationOf([...ids], { now: 365 * BENCH_MS });
+      const [good, poor] = situation.models.map(({ candidates }) => candidates[0]);
+      situation.evidence = evidenceOf(
+        Array.from({ length: 20 }, (_, at) => [
+          outcome(good, 1, { costUsd, minutes: 10 * costUsd }),
+          outcome(poor, +(at % 4 === 0), { costUsd: share * costUsd, minutes: 4 * costUsd, byUser: true }),
+        ]).flat(),
+      );
+      const picks = new Set(Array.from({ length: 200 }, () => picked({ goal }, situation)));
+      assert.deepEqual(picks, new Set([good]), `${goal} at $${costUsd}`);
+    }
+  }
+});
+
 Deno.test("in simulated worlds, Best resolves more by learning than by starting cold on every task", () => {
   const gains = Array.from({ length: 60 }, (_, seed) => {
     const { tasks, tiers } = worldOf(seed);

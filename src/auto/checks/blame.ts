@@ -11,8 +11,9 @@ export type Blame =
 
 /** Whose fault a run that failed is, given the same command's run on the base commit. */
 export function blame(run: TestRun, base: TestRun, changed: FileDiff[] = []): Blame {
-  const old = Map.groupBy(base.failures, (name) => name);
   const now = Map.groupBy(run.failures, (name) => name);
+  const rename = renaming(changed);
+  const old = Map.groupBy(base.failures, (name) => now.has(name) ? name : rename(name));
   if (base.exitCode === 0 || (run.timedOut && !base.timedOut)) return { kind: "new", names: [...now.keys()] };
   // The base got as far as running its tests, and this did not: the build broke.
   if (now.size === 0 && old.size > 0 && !run.timedOut) return { kind: "new", names: [] };
@@ -23,6 +24,19 @@ export function blame(run: TestRun, base: TestRun, changed: FileDiff[] = []): Bl
   names.push(...brokenNamesakes(run, base, changed));
   if (names.length > 0) return { kind: "new", names };
   return { kind: run.incomplete ? "unclear" : "old" };
+}
+
+/** Some runners put the file in a test's name, by its path from the root or from the package that they run in. */
+function renaming(changed: FileDiff[]): (name: string) => string {
+  const renamed = new Map<string, string>();
+  for (const { path, oldPath } of changed) {
+    if (!oldPath) continue;
+    const [from, to] = [oldPath.split("/"), path.split("/")];
+    for (let at = 0; at === 0 || (at < from.length && from[at - 1] === to[at - 1]); at++) {
+      renamed.set(from.slice(at).join("/"), to.slice(at).join("/"));
+    }
+  }
+  return (name) => name.replace(/[^\s:]+/g, (word) => renamed.get(word) ?? word);
 }
 
 /** The names that fail no more often than before, but in another file: one test was mended and its namesake broken. */
