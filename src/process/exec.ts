@@ -24,6 +24,9 @@ export interface ExecResult {
 }
 
 const KILL_GRACE_MS = 2000;
+/** Most programs print little. A stream's own buffers, of a pipe's size for each read, leave megabytes of holes. */
+const FIRST_READ_BYTES = 1024;
+const PIPE_BYTES = 64 * 1024;
 
 /** Runs a short-lived program to its end, bounded in time and output. A non-zero exit is a result, not an error. */
 export async function exec([program, ...args]: string[], options: ExecOptions = {}): Promise<ExecResult> {
@@ -51,7 +54,7 @@ export async function exec([program, ...args]: string[], options: ExecOptions = 
 
   // A program may exit without reading its input; its exit code tells the story.
   if (input !== undefined) new Blob([input as BlobPart]).stream().pipeTo(child.stdin).catch(() => {});
-  const readers = [child.stdout.getReader(), child.stderr.getReader()];
+  const readers = [child.stdout, child.stderr].map((pipe) => pipe.getReader({ mode: "byob" }));
   const texts = Promise.all(readers.map((reader) =>
     readText(reader, maxBytes, () => {
       outcome.truncated = true;
@@ -73,15 +76,17 @@ export async function exec([program, ...args]: string[], options: ExecOptions = 
 }
 
 async function readText(
-  reader: ReadableStreamDefaultReader<Uint8Array>,
+  reader: ReadableStreamBYOBReader,
   maxBytes: number,
   onOverflow: () => void,
 ): Promise<string> {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let text = "";
+  let buffer = new ArrayBuffer(FIRST_READ_BYTES);
   for (let room = maxBytes;;) {
-    const { value } = await reader.read();
-    if (!value) return text + decoder.decode();
+    const { done, value } = await reader.read(new Uint8Array(buffer));
+    if (done) return text + decoder.decode();
+    buffer = value.length === FIRST_READ_BYTES ? new ArrayBuffer(PIPE_BYTES) : value.buffer;
     text += decoder.decode(value.subarray(0, room), { stream: true });
     room -= value.length;
     if (room < 0) {

@@ -95,6 +95,14 @@ Deno.test("exec bounds time and output, and does not wait for a child that holds
   assert.equal(code, 0);
 });
 
+Deno.test("exec gives all of an output of any length, with characters split across its reads", async () => {
+  for (const count of [0, 341, 342, 100_000]) {
+    const input = `a${"€".repeat(count)}`;
+    assert.equal((await exec(["cat"], { input })).stdout, input);
+    assert.equal((await exec(["sh", "-c", "cat >&2"], { input })).stderr, input);
+  }
+});
+
 Deno.test("the login shell's environment is read past its banner, and the caller's variables stay out", async () => {
   await using temp = await tempFolder();
   const shell = `${temp.dir}/shell`;
