@@ -1,4 +1,5 @@
 import type { Env } from "../process/exec.ts";
+import { DAEMON_V8_FLAGS } from "../process/heap.ts";
 import type { Home } from "../process/home.ts";
 import { selfCommand } from "../process/self.ts";
 import { outsideRun, sessionEnv, TERMINAL_TAG_VARIABLE } from "../process/session_env.ts";
@@ -150,7 +151,7 @@ function spawn(home: Home, { port, reason }: StartOptions): Promise<DaemonRecord
   ifExists(() => Deno.removeSync(failureFile(home)));
   const inherited = reason === "asked";
   const flags = [...inherited ? ["--inherited"] : [], ...port === undefined ? [] : [`--port=${port}`]];
-  const command = selfCommand(["daemon", "run", ...flags], { v8Flags: ["--optimize-for-size"] });
+  const command = selfCommand(["daemon", "run", ...flags], { v8Flags: DAEMON_V8_FLAGS });
   const child = detach(home, command, inherited ? outsideRun : sessionEnv);
   let exit: Deno.CommandStatus | undefined;
   child.status.then((status) => exit = status);

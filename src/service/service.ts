@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { removeAll, unlessMissing } from "../git/disk.ts";
 import { exec } from "../process/exec.ts";
+import { DAEMON_V8_FLAGS } from "../process/heap.ts";
 import type { Home } from "../process/home.ts";
 import { programFile, selfCommand } from "../process/self.ts";
 import { sessionEnv } from "../process/session_env.ts";
@@ -20,7 +21,7 @@ async function managerFor(home: Home, port?: number): Promise<Manager> {
   const env = { ...Object.fromEntries(kept), ...port !== undefined && { WISP_PORT: String(port) }, WISP_HOME: dir };
   const isUsual = dir === await unlessMissing(Deno.realPath(`${Deno.env.get("HOME")}/.wisp`));
   const name = isUsual ? "wisp" : `wisp-${digestOf(dir).slice(0, 8)}`;
-  const [program, ...args] = selfCommand(["daemon", "run", "--service"], { v8Flags: ["--optimize-for-size"] });
+  const [program, ...args] = selfCommand(["daemon", "run", "--service"], { v8Flags: DAEMON_V8_FLAGS });
   const job = { name, command: [await lastingPath(program), ...args], env };
   return Deno.build.os === "darwin" ? launchd(job, Deno.uid()!) : systemd(job);
 }

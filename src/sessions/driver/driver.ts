@@ -1,3 +1,4 @@
+import { tidyHeap } from "../../process/heap.ts";
 import { messageOf, WispError } from "../../protocol/errors.ts";
 import type { Ending } from "../../protocol/session.ts";
 import type { Engine } from "../engine.ts";
@@ -11,6 +12,8 @@ import { prepareTurn, SetupFailure } from "./preparing.ts";
 const TICK_MS = 25;
 /** Runs that are being paced all read on the same ticks, so that they share a transaction. */
 const TICKS_PER_BEAT = 10;
+/** Each commit of a run's output leaves the state before it behind, long-lived enough to be in the old generation. */
+const TICKS_PER_TIDYING = 200;
 const RETRY_MS = 2000;
 /** Timers stand still during sleep, so a far-off time is looked at again this often. */
 const CLOCK_CHECK_MS = 10_000;
@@ -166,6 +169,7 @@ export class Driver {
       const elapsedMs = this.#engine.sleep.tick(Date.now());
       const isBeat = ++this.#ticks % TICKS_PER_BEAT === 0;
       if (isBeat) this.#engine.disk.look();
+      if (this.#ticks % TICKS_PER_TIDYING === 0) tidyHeap();
       for (const each of this.#runs.values()) each.tick(elapsedMs, isBeat);
     }, TICK_MS);
     return live;
