@@ -28,15 +28,16 @@ function embed(files: Map<string, Uint8Array>): esbuild.Plugin {
   };
 }
 
-/**
- * The AI SDK takes zod as one object, from which nothing can be dropped. All of zod, with its messages in every language,
- * would then be in the chunk that the daemon loads too.
- */
-const trimZod: esbuild.Plugin = {
-  name: "trim-zod",
+const trimAiSdk: esbuild.Plugin = {
+  name: "trim-ai-sdk",
   setup(build): void {
-    build.onLoad({ filter: /@ai-sdk\/[\w-]+\/dist\/index\.js$/ }, async ({ path }) => ({
-      contents: (await Deno.readTextFile(path)).replace('import { z } from "zod/v4"', 'import * as z from "zod/v4"'),
+    build.onLoad({ filter: /@ai-sdk\/[\w-]+\/dist\/(internal\/)?index\.js$/ }, async ({ path }) => ({
+      contents: (await Deno.readTextFile(path))
+        // Nothing can be dropped from zod as one object. All of it, with its messages in every language, would then be
+        // in the chunk that the daemon loads too.
+        .replace('import { z } from "zod/v4"', 'import * as z from "zod/v4"')
+        // A package's ready-made provider reads `process`, which takes Deno 5 ms to set up.
+        .replace(/^(const \w+ = )(create\w+\(\);)$/m, "$1/* @__PURE__ */ $2"),
     }));
   },
 };
@@ -58,7 +59,7 @@ await esbuild.build({
   legalComments: "eof",
   logLevel: "warning",
   alias: OAK_ALIASES,
-  plugins: [trulyLazy, trimOak, trimZod, requireBuiltIns, embedPtyAddons(root), embed(await buildApp(root))],
+  plugins: [trulyLazy, trimOak, trimAiSdk, requireBuiltIns, embedPtyAddons(root), embed(await buildApp(root))],
 });
 await buildSdk(root);
 await esbuild.stop();

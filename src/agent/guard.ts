@@ -44,6 +44,10 @@ export class Guard {
     this.#disallowed = toolRules?.disallowedTools.map(parseRule) ?? [];
   }
 
+  switchTo(mode: Rights["mode"]): void {
+    this.#rights.mode = mode;
+  }
+
   /** False for a tool that could never be used, which the model need not hear of. */
   offers(tool: Named): boolean {
     if (rulesFor(this.#disallowed, tool).some(({ pattern }) => !pattern)) return false;

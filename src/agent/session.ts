@@ -42,6 +42,7 @@ export class AgentSession {
   readonly #seen = new Map<string, number | undefined>();
   #tools?: Promise<Tool[]>;
   #turn?: { stop: AbortController; over: Promise<StopReason> };
+  #guard?: Guard;
   #mode: Mode;
   #model: string;
   #effort: typeof EFFORTS[number] = "default";
@@ -77,6 +78,7 @@ export class AgentSession {
     else if (option === "effort") this.#effort = among(EFFORTS);
     else if (option === "model") this.#model = this.#fullName(value);
     else throw new RpcFailure(RPC_CODES.params, `There is no option "${option}"`);
+    this.#guard?.switchTo(this.#mode);
   }
 
   /** A prompt that comes during a turn joins it, and both are answered at its end. */
@@ -132,18 +134,14 @@ export class AgentSession {
     ]);
     keys.add(key);
     const readable = [`${claudeFolder()}/skills`, `${home.dir}/memory`];
-    const guards = new Map(MODES.map((mode) => [mode, new Guard({ ...spec, cwd, also, mode, readable })]));
-    const guard = (): Guard => guards.get(this.#mode)!;
+    const guard = this.#guard = new Guard({ ...spec, cwd, also, mode: this.#mode, readable });
     return new Turn({
       target: { provider, model, key },
       reasoning: this.#effort === "default" ? undefined : this.#effort,
       system: systemPrompt({ cwd, also, mode: this.#mode, role: spec.systemPrompt }, instructions),
-      place: { cwd, seen: this.#seen, isHidden: (path) => guard().isHidden(path) },
+      place: { cwd, seen: this.#seen, isHidden: (path) => guard.isHidden(path) },
       inbox: this.#inbox,
-      get guard(): Guard {
-        return guard();
-      },
-      ...{ tools, history, client, keys, signal },
+      ...{ guard, tools, history, client, keys, signal },
     });
   }
 

@@ -35,7 +35,16 @@ export const SPEAKERS: Record<Wire, Speaker> = {
     headers: bearer,
   },
   responses: {
-    open: async (model, settings) => (await import("./wires/responses.ts")).createOpenAI(settings).responses(model),
+    async open(model, { baseURL, apiKey, fetch }): Promise<LanguageModelV4> {
+      const { OpenAIResponsesLanguageModel } = await import("./wires/responses.ts");
+      const url = ({ path }: { path: string }): string => baseURL.replace(/\/$/, "") + path;
+      return new OpenAIResponsesLanguageModel(model, {
+        provider: "openai.responses",
+        url,
+        headers: bearer(apiKey),
+        fetch,
+      });
+    },
     headers: bearer,
     // The conversation is kept here, and not on their servers.
     providerOptions: { openai: { store: false } },

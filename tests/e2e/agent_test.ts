@@ -103,6 +103,10 @@ Deno.test("an editor uses the agent with no daemon, on every wire, with its own 
 
   await editor.request("session/load", { sessionId });
   assert.equal(editor.said(), `All done.${WIRES.join("")}`);
+  // A mode that is chosen during a turn holds from its next call on.
+  const toPlan = () => choose("mode", "plan").then(() => call("Write", { path: "late", content: "" }));
+  await editor.prompt(sessionId, model.script(call("Write", { path: "early", content: "" }), toPlan, DONE));
+  assert.deepEqual(["early", "late"].map((name) => existsSync(`${wisp.repo}/${name}`)), [true, false]);
   await assert.rejects(choose("mode", "yolo"), /one of plan, edits, auto/);
   await assert.rejects(editor.request("session/load", { sessionId: "other" }), /no such conversation/);
   assert(!existsSync(wisp.home.record));
