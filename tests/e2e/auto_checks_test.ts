@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { openTerminal } from "../../src/client/terminal.ts";
 import { autoText } from "../../src/cli/render/auto.ts";
 import { gist } from "../../src/cli/render/session.ts";
 import { explainPick } from "../../src/client/auto.ts";
@@ -70,21 +71,26 @@ Deno.test("nothing is removed after the tests when somebody else may have made i
   await using wisp = await startAuto({ models: ["big"], act, claude: true, test: "echo x > report; sh also" });
   const busy = await wisp.auto(String(script.write("also", "true").background("sleep 600").say("Done.")));
   await wisp.api.updateSettings({ autoExclude: ["claude"] });
-  const [edited, staged, waiting] = await Promise.all([
+  const asking = async () => await wisp.until((await wisp.auto("true", { mode: "edits" })).id, "waiting");
+  const [edited, staged, waiting, watched] = await Promise.all([
     wisp.auto("echo x >> changed"),
     wisp.auto("git add report"),
-    wisp.auto("true", { mode: "edits" }).then(({ id }) => wisp.until(id, "waiting")),
+    asking(),
+    asking(),
   ]);
   await Deno.writeTextFile(`${waiting.cwd}/notes`, "the user's");
+  await openTerminal(wisp.api, watched.id);
   assert.match((await wisp.cli(["show", waiting.id])).stdout, /wisp asks to run:\n +echo x > report/);
   assert.match(newsOf(waiting)[0].text, /^wisp asks to /);
-  await wisp.cli(["approve", waiting.id]);
-  for (
-    const [{ id, cwd }, kept] of [[edited, "changed, report"], [staged, "report"], [busy, "report"], [
-      waiting,
-      "notes, report",
-    ]] as const
-  ) {
+  for (const { id } of [waiting, watched]) await wisp.cli(["approve", id]);
+  const cases = [
+    [edited, "changed, report"],
+    [staged, "report"],
+    [busy, "report"],
+    [waiting, "notes, report"],
+    [watched, "report"],
+  ] as const;
+  for (const [{ id, cwd }, kept] of cases) {
     assert.equal(
       stepsOf(await wisp.until(id, "done")).at(-1),
       `flagged: Changed since the agent finished, perhaps by the tests, and would be shipped: ${kept}`,
