@@ -1,5 +1,6 @@
 /** Builds `dist/`: a small `wisp.js` and its lazy chunks, with the app embedded. */
 import * as esbuild from "esbuild";
+import { trimAiSdk } from "./build_ai.ts";
 import { buildApp } from "./build_app.ts";
 import { trulyLazy } from "./build_lazy.ts";
 import { requireBuiltIns } from "./build_node.ts";
@@ -27,20 +28,6 @@ function embed(files: Map<string, Uint8Array>): esbuild.Plugin {
     },
   };
 }
-
-const trimAiSdk: esbuild.Plugin = {
-  name: "trim-ai-sdk",
-  setup(build): void {
-    build.onLoad({ filter: /@ai-sdk\/[\w-]+\/dist\/(internal\/)?index\.js$/ }, async ({ path }) => ({
-      contents: (await Deno.readTextFile(path))
-        // Nothing can be dropped from zod as one object. All of it, with its messages in every language, would then be
-        // in the chunk that the daemon loads too.
-        .replace('import { z } from "zod/v4"', 'import * as z from "zod/v4"')
-        // A package's ready-made provider reads `process`, which takes Deno 5 ms to set up.
-        .replace(/^(const \w+ = )(create\w+\(\);)$/m, "$1/* @__PURE__ */ $2"),
-    }));
-  },
-};
 
 await Deno.remove(`${root}dist`, { recursive: true }).catch(() => {});
 await esbuild.build({

@@ -1,3 +1,4 @@
+import type { OpenAILanguageModelResponsesOptions } from "@ai-sdk/openai";
 import type { LanguageModelV4, LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import { type Json, records } from "../adapters/json.ts";
 import type { Provider, Wire } from "../protocol/providers.ts";
@@ -46,8 +47,8 @@ export const SPEAKERS: Record<Wire, Speaker> = {
       });
     },
     headers: bearer,
-    // The conversation is kept here, and not on their servers.
-    providerOptions: { openai: { store: false } },
+    // The conversation is kept here, and not on their servers. The build leaves it to this type to check these.
+    providerOptions: { openai: { store: false } satisfies OpenAILanguageModelResponsesOptions },
   },
   anthropic: {
     open: async (model, settings) => (await import("./wires/anthropic.ts")).createAnthropic(settings)(model),

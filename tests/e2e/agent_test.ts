@@ -112,6 +112,21 @@ Deno.test("an editor uses the agent with no daemon, on every wire, with its own 
   assert(!existsSync(wisp.home.record));
 });
 
+Deno.test("OpenAI is asked not to keep the conversation", async () => {
+  const requests = [];
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    requests.push([new URL(request.url).pathname, (await request.json()).store]);
+    return new Response("No", { status: 401 });
+  });
+  await using wisp = await startWisp({ start: false, env: { OPENAI_API_KEY: "key" } });
+  const provider = { id: "openai", baseUrl: `http://127.0.0.1:${server.addr.port}/v1/`, models: ["m"] };
+  await writeFiles(wisp.home.dir, { "providers.json": JSON.stringify([provider]) });
+  await using editor = asEditor(wisp, []);
+  const { sessionId } = await editor.request("session/new");
+  await assert.rejects(editor.prompt(sessionId, "Hello"), /401/);
+  assert.deepEqual(requests, [["/v1/responses", false]]);
+});
+
 Deno.test("the agent retries, compacts, breaks a loop, splits a task, keeps to rules and stops at a budget", async (t) => {
   await using model = new ScriptedModel();
   await using wisp = await startWisp({ env: NO_KEYCHAIN, files: { "big.txt": "many words\n".repeat(1500) } });
