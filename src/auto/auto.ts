@@ -1,6 +1,7 @@
 import type { Abilities } from "../adapters/adapter.ts";
 import type { Env } from "../process/exec.ts";
-import type { Candidate } from "../protocol/auto.ts";
+import { AUTO, type Candidate, isGoal } from "../protocol/auto.ts";
+import type { Project } from "../protocol/project.ts";
 import type { AgentChoice, Mode } from "../protocol/session.ts";
 import { type Listing, type Model, modelsOf, without } from "../router/candidates.ts";
 import { DEFAULT } from "../router/levels.ts";
@@ -27,6 +28,14 @@ export class Auto {
 
   models(listings: Listing[]): Model[] {
     return modelsOf(listings, this.daemon.settings.current.autoTiers);
+  }
+
+  /** A default model belongs to the default harness, so beside an explicit `auto` only a goal counts. */
+  defaultModel(agent: string | undefined, project?: Pick<Project, "settings">): string | undefined {
+    const layers = [project?.settings ?? {}, this.daemon.settings.current];
+    const isOurs = (layer: typeof layers[number]): boolean =>
+      isGoal(layer.model) || (agent !== AUTO && !!layer.model && (layer.agent ?? AUTO) === AUTO);
+    return layers.find(isOurs)?.model;
   }
 
   /** Who could work in that mode right now, and what is known of them. */

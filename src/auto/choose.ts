@@ -17,7 +17,7 @@ type Place = Parameters<Chooser>[1];
 export async function choose(auto: Auto, request: LaunchRequest, place: Place): Promise<Chosen> {
   const { project, session, untrusted = session && isUntrusted(session) } = place;
   const { daemon } = auto;
-  const model = request.model ?? session?.auto?.goal ?? defaultModel(auto, request, project) ?? DEFAULT;
+  const model = request.model ?? session?.auto?.goal ?? auto.defaultModel(request.agent, project) ?? DEFAULT;
   if (!isGoal(model) && model !== DEFAULT) return await harnessFor(auto, request, model);
 
   const goal = isGoal(model) ? model : "balanced";
@@ -57,14 +57,6 @@ export async function choose(auto: Auto, request: LaunchRequest, place: Place): 
       now.auto = { ...state, unattended: request.unattended, contest: competes ? {} : undefined };
     },
   };
-}
-
-/** A default model belongs to the default harness, so beside an explicit `auto` only a goal counts. */
-function defaultModel({ daemon }: Auto, { agent }: LaunchRequest, project: Place["project"]): string | undefined {
-  const layers = [project?.settings ?? {}, daemon.settings.current];
-  const isOurs = (layer: typeof layers[number]): boolean =>
-    isGoal(layer.model) || (agent !== AUTO && !!layer.model && (layer.agent ?? AUTO) === AUTO);
-  return layers.find(isOurs)?.model;
 }
 
 /** A model named without a harness is run as asked, by the harness that lists it. */

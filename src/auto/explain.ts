@@ -1,6 +1,7 @@
 import { inspectCheckout } from "../git/checkout.ts";
 import { realFolder } from "../projects/projects.ts";
 import {
+  AUTO,
   type AutoOverview,
   type Explanation,
   type Goal,
@@ -64,10 +65,11 @@ export function noCandidateText({ goal }: Task, { models }: Situation): string {
 }
 
 /** The goal of a launch in that folder that names none. */
-async function usualGoal({ daemon }: Auto, cwd: string | undefined): Promise<Goal> {
+async function usualGoal(auto: Auto, cwd: string | undefined): Promise<Goal> {
   const folder = cwd && realFolder(cwd);
-  const project = daemon.projects.at(folder && ((await inspectCheckout(folder))?.repo ?? folder));
-  return [project?.settings.model, daemon.settings.current.model].find(isGoal) ?? "balanced";
+  const project = auto.daemon.projects.at(folder && ((await inspectCheckout(folder))?.repo ?? folder));
+  const model = auto.defaultModel(AUTO, project);
+  return isGoal(model) ? model : "balanced";
 }
 
 export async function explain(auto: Auto, { prompt, goal: asked, cwd, env }: ExplainRequest): Promise<Explanation> {

@@ -48,8 +48,8 @@ export type Decision =
 
 /** Who takes the task: its first try, or the hand-over after `task.tried`. */
 export function route(task: Task, situation: Situation): Decision {
-  const { limitedUntil, now, evidence, random } = situation;
-  const backAt = ({ agent }: { agent: string }): number => Math.max(limitedUntil.get(agent) ?? now, now);
+  const { now, evidence, random } = situation;
+  const backAt = (who: { agent: string }): number => freeFrom(who, situation);
   const rungs = rungsFor(task, situation.models);
   const free = rungs.map((rung) => rung.filter((model) => backAt(model) === now)).find((rung) => rung.length > 0);
   if (!free) {
@@ -69,6 +69,11 @@ export function route(task: Task, situation: Situation): Decision {
     valueAt(beta(DRAW_SHARPNESS * each.posterior.alpha, DRAW_SHARPNESS * each.posterior.beta)(), each)
   );
   return { kind: "run", pick: draw[samples.indexOf(Math.max(...samples))], draw };
+}
+
+/** When its harness can next run: now, unless it is at its limit. */
+function freeFrom({ agent }: { agent: string }, { limitedUntil, now }: Situation): number {
+  return Math.max(limitedUntil.get(agent) ?? now, now);
 }
 
 /** The models that may take the task, in groups. A later group runs if all before it are at their limits. */
@@ -92,19 +97,17 @@ function tiersAfter(tried: Candidate[]): Tier[] {
 
 /** The models' candidates at the goal's levels, best first, each with the hand-overs that its failure would bring. */
 export function rateAll(models: Model[], task: Task, situation: Situation): Rated[] {
-  const { evidence, handsOver, limitedUntil, now } = situation;
+  const { evidence, handsOver, now } = situation;
   const { tried = [] } = task;
   const rated = rateAlone(models, task, evidence, tried.length > 0);
   // An answer has no tests to fail.
   if (!handsOver || task.kind === "question") return rated;
 
-  const able = situation.models.filter(({ agent, tier }) =>
-    tier !== "small" && (limitedUntil.get(agent) ?? now) <= now
-  );
+  const able = situation.models.filter((model) => model.tier !== "small" && freeFrom(model, situation) === now);
   const successors = Map.groupBy(rateAlone(able, task, evidence, true), ({ candidate }) => candidate.tier);
   const fallbackAfter = (failed: Candidate[]): number => {
-    const isFresh = ({ candidate: { agent, family } }: Rated): boolean =>
-      !failed.some((each) => each.agent === agent && each.family === family);
+    const used = new Set(failed.map(modelKey));
+    const isFresh = ({ candidate }: Rated): boolean => !used.has(modelKey(candidate));
     const next = tiersAfter(failed).map((tier) => successors.get(tier)?.find(isFresh)).find(Boolean);
     if (!next) return 0;
     const fallback = fallbackAfter([...failed, next.candidate]);
