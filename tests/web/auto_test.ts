@@ -5,7 +5,11 @@ import { accessibilityFaults, eventually, openApp, visit } from "../support/brow
 Deno.test("the app launches with Auto, shows its steps, takes a rating, and charts the usage", async () => {
   const act = `if [ "$MODEL" = big ]; then echo 'echo no' > checks/a; else echo 'echo ok' > checks/a; echo x > fix; fi`;
   const settings = { mode: "auto" as const, prices: { codex: { input: 1, output: 2 } }, dailyBudgetUsd: 10 };
-  await using wisp = await startAuto({ models: ["big", "opus", "wee-mini"], act, settings });
+  await using wisp = await startAuto({
+    models: ["big", "opus", "wee-mini"],
+    act,
+    settings: { ...settings, autoTestSeconds: 90 },
+  });
   await using app = await openApp(wisp, "/settings");
   const { page } = app;
   await page.getByLabel("Send new failures back").selectOption("0");
@@ -14,6 +18,12 @@ Deno.test("the app launches with Auto, shows its steps, takes a rating, and char
     const { autoRepairs, autoExclude } = await wisp.api.settings();
     return [autoRepairs, autoExclude];
   }, [0, ["codex:wee-mini"]]);
+  for (const [typed, saved] of [["", 600], ["120", 120]] as const) {
+    await page.getByLabel("Time limit for the tests").fill(typed);
+    await page.keyboard.press("Enter");
+    await eventually(async () => (await wisp.api.settings()).autoTestSeconds, saved);
+    await eventually(() => page.getByLabel("Time limit for the tests").inputValue(), `${saved}`);
+  }
 
   await page.getByRole("button", { name: "Explain a pick" }).click();
   await page.getByLabel("A task", { exact: true }).fill("Update the README");

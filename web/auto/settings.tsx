@@ -2,14 +2,14 @@ import { RefreshCw, Sparkles } from "lucide";
 import type { VNode } from "preact";
 import { autoOverview, resetAuto } from "../../src/client/auto.ts";
 import type { AutoModel, Tier } from "../../src/protocol/auto.ts";
-import { save } from "../settings/sections.tsx";
+import { NumberSetting } from "../settings/number.tsx";
 import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
+import { saveSettings, settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { go } from "../state/route.ts";
 import { Button } from "../ui/button.tsx";
 import { choose } from "../ui/dialog.tsx";
-import { Select, Switch, TextField } from "../ui/field.tsx";
+import { Select, Switch } from "../ui/field.tsx";
 import { clock, plural } from "../ui/format.ts";
 import { Note, Pending } from "../ui/states.tsx";
 
@@ -19,25 +19,26 @@ export function AutoSettings(): VNode {
     key: "autoTests" | "autoBaseline" | "autoHandOver" | "autoBestOfTwo",
     label: string,
     hint: string,
-  ): VNode => <Switch label={label} hint={hint} value={current[key]} onChange={(isOn) => save({ [key]: isOn })} />;
+  ): VNode => (
+    <Switch
+      label={label}
+      hint={hint}
+      value={current[key]}
+      onChange={(isOn) => saveSettings({ [key]: isOn })}
+    />
+  );
   return (
     <>
       <div class="panel">
         {toggle("autoTests", "Run the tests", "After a run, before it reaches the queue.")}
-        <TextField
-          type="number"
-          label="Time limit for the tests"
-          hint="Seconds, for one run of them."
-          value={`${current.autoTestSeconds}`}
-          onChange={(text) => save({ autoTestSeconds: text ? Number(text) : null })}
-        />
+        <NumberSetting name="autoTestSeconds" label="Time limit for the tests" hint="Seconds, for one run of them." />
         {toggle("autoBaseline", "Compare with the base commit", "So that old and flaky failures blame nobody.")}
         <Select
           label="Send new failures back"
           hint="To the same agent."
           value={`${current.autoRepairs}`}
           options={{ 0: "Never", 1: "Once", 2: "Twice" }}
-          onChange={(rounds) => save({ autoRepairs: Number(rounds) })}
+          onChange={(rounds) => saveSettings({ autoRepairs: Number(rounds) })}
         />
         {toggle("autoHandOver", "Hand over", "A stronger model takes up a failed task, in a worktree of its own.")}
         {toggle("autoBestOfTwo", "Best of two", "For Best, two candidates run at once. It costs about twice as much.")}
@@ -86,11 +87,11 @@ function ModelTier({ agent, family, tier, excluded, tasks }: AutoModel): VNode {
   const key = `${agent}:${family}`;
   function change(next: Tier | "excluded"): Promise<void> {
     const { autoExclude, autoTiers } = settings.value!;
-    if (next === "excluded") return save({ autoExclude: [...autoExclude, key] });
+    if (next === "excluded") return saveSettings({ autoExclude: [...autoExclude, key] });
     if (autoExclude.includes(agent)) {
       throw new Error(`All of ${agent} is excluded. Change that with wisp config set autoExclude`);
     }
-    return save({
+    return saveSettings({
       autoExclude: autoExclude.filter((name) => name !== key && name !== family),
       autoTiers: next === tier ? autoTiers : { ...autoTiers, [key]: next },
     });

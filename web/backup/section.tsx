@@ -3,11 +3,9 @@ import { Download } from "lucide";
 import type { VNode } from "preact";
 import { readExport } from "../../src/client/backup.ts";
 import { EXPORT_CONTENTS, exportName } from "../../src/protocol/backup.ts";
-import type { Patch, Settings } from "../../src/protocol/settings.ts";
+import { NumberSetting } from "../settings/number.tsx";
 import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
 import { Button } from "../ui/button.tsx";
-import { TextField } from "../ui/field.tsx";
 import { toast } from "../ui/toast.tsx";
 
 const exporting = signal(false);
@@ -27,8 +25,6 @@ export async function download(): Promise<void> {
 }
 
 export function Data(): VNode {
-  const { checkpointDays, trashDays } = settings.value!;
-  const save = async (patch: Patch<Settings>): Promise<unknown> => settings.value = await api.updateSettings(patch);
   return (
     <div class="panel">
       <div class="field">
@@ -40,19 +36,15 @@ export function Data(): VNode {
           {exporting.value ? "Exporting…" : "Export"}
         </Button>
       </div>
-      <TextField
-        type="number"
+      <NumberSetting
+        name="checkpointDays"
         label="Keep a deleted session's checkpoints for"
         hint="Days. 0 keeps them."
-        value={`${checkpointDays}`}
-        onChange={(text) => save({ checkpointDays: text ? Number(text) : null })}
       />
-      <TextField
-        type="number"
+      <NumberSetting
+        name="trashDays"
         label="Keep a deleted session's last work for"
         hint="Days. Its rescue ref and its trash may be the only copy. 0 keeps them."
-        value={`${trashDays}`}
-        onChange={(text) => save({ trashDays: text ? Number(text) : null })}
       />
     </div>
   );

@@ -3,8 +3,7 @@ import type { VNode } from "preact";
 import type { SessionProps } from "../feature.ts";
 import { Lines } from "../instructions/sections.tsx";
 import { appendToDraft } from "../prompt/draft.ts";
-import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
+import { saveSettings, settings } from "../state/catalog.ts";
 import { Dialog, openDialog } from "../ui/dialog.tsx";
 import { MenuItem } from "../ui/menu.tsx";
 
@@ -36,7 +35,7 @@ export function PhraseItems({ session }: SessionProps): VNode {
 export function PhraseSettings(): VNode {
   async function save(text: string): Promise<void> {
     const quickPhrases = [...new Set(text.split("\n").map((line) => line.trim()).filter(Boolean))];
-    settings.value = await api.updateSettings({ quickPhrases });
+    await saveSettings({ quickPhrases });
   }
   return (
     <div class="panel">

@@ -5,14 +5,14 @@ import { joinWords, splitArguments } from "../../src/protocol/instructions.ts";
 import type { Project } from "../../src/protocol/project.ts";
 import type { Patch, ProjectSettings } from "../../src/protocol/settings.ts";
 import { api } from "../state/api.ts";
-import { installedHarnesses, settings } from "../state/catalog.ts";
+import { installedHarnesses, saveSettings, settings } from "../state/catalog.ts";
 import { TextField } from "../ui/field.tsx";
 import { attempt } from "../ui/toast.tsx";
 
 type Values = Pick<ProjectSettings, "instructions" | "also" | "extraArgs">;
 
 export function Everywhere(): VNode {
-  return <Fields values={settings.value!} save={async (patch) => settings.value = await api.updateSettings(patch)} />;
+  return <Fields values={settings.value!} save={saveSettings} />;
 }
 
 export function InProject({ project }: { project: Project }): VNode {

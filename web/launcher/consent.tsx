@@ -1,6 +1,5 @@
 import type { Mode } from "../../src/protocol/session.ts";
-import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
+import { saveSettings } from "../state/catalog.ts";
 import { askingIfNeeded, choose, isSure } from "../ui/dialog.tsx";
 
 /** Asks once, and remembers the answer as the default mode. Undefined means that the user backed out. */
@@ -22,7 +21,7 @@ export async function offerFullAuto(): Promise<Mode | undefined> {
     { title: "Keep asking me", value: "edits" },
     { title: "Use Full auto", value: "auto", kind: "primary" },
   ]);
-  if (mode) settings.value = await api.updateSettings({ mode });
+  if (mode) await saveSettings({ mode });
   return mode;
 }
 

@@ -5,10 +5,10 @@ import { useState } from "preact/hooks";
 import { acceptNote, editNote, forgetNote, readMemory, remember } from "../../src/client/memory.ts";
 import { MEMORY_LIMITS, type Note as Entry, type NoteList, placeOfNote } from "../../src/protocol/memory.ts";
 import type { Project } from "../../src/protocol/project.ts";
-import type { Patch, Settings } from "../../src/protocol/settings.ts";
+import type { Settings } from "../../src/protocol/settings.ts";
 import { Pane } from "../shell/pane.tsx";
 import { api } from "../state/api.ts";
-import { projects, settings } from "../state/catalog.ts";
+import { projects, saveSettings, settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { Button } from "../ui/button.tsx";
 import { Switch } from "../ui/field.tsx";
@@ -132,20 +132,19 @@ function Editor({ text, save, close }: { text: string; save(text: string): unkno
 }
 
 function Switches({ current }: { current: Settings }): VNode {
-  const save = async (patch: Patch<Settings>): Promise<Settings> => settings.value = await api.updateSettings(patch);
   return (
     <div class="panel">
       <Switch
         label="Use memory"
         hint="Every agent is given your preferences and its project's notes"
         value={current.memory}
-        onChange={(memory) => save({ memory })}
+        onChange={(memory) => saveSettings({ memory })}
       />
       <Switch
         label="Learn from sessions"
         hint="The harness's cheapest model looks back on each one. Usage counts the cost"
         value={current.retros}
-        onChange={(retros) => save({ retros })}
+        onChange={(retros) => saveSettings({ retros })}
       />
     </div>
   );

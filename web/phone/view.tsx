@@ -5,7 +5,7 @@ import { CHANNEL_GUIDES, CHANNEL_NAMES, CHANNEL_TITLES } from "../../src/protoco
 import type { ChannelName, ChannelStatus } from "../../src/protocol/phone.ts";
 import { Pane } from "../shell/pane.tsx";
 import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
+import { saveSettings, settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/chip.tsx";
@@ -37,7 +37,7 @@ export function PhoneView(): VNode {
             label="Send finished sessions too"
             hint="Off, you hear only of questions, approvals, plans and failures"
             value={settings.value.phoneFinished}
-            onChange={async (phoneFinished) => settings.value = await api.updateSettings({ phoneFinished })}
+            onChange={(phoneFinished) => saveSettings({ phoneFinished })}
           />
         </div>
       )}

@@ -4,9 +4,9 @@ import { useEffect, useState } from "preact/hooks";
 import { decideSetup, projectSetup } from "../../src/client/ready.ts";
 import type { Project } from "../../src/protocol/project.ts";
 import { ITEM_HELP, ITEM_NAMES, type ItemName, originText, type SetupItem } from "../../src/protocol/ready.ts";
-import type { Patch, Settings } from "../../src/protocol/settings.ts";
+import { NumberSetting } from "../settings/number.tsx";
 import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
+import { saveSettings, settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { go } from "../state/route.ts";
 import { Button } from "../ui/button.tsx";
@@ -24,30 +24,21 @@ const LABELS: Record<ItemName, string> = {
 };
 
 export function Worktrees(): VNode {
-  const { worktreesDir = "", reclaimHours, maxHeavyJobs } = settings.value!;
-  const save = async (patch: Patch<Settings>): Promise<unknown> => settings.value = await api.updateSettings(patch);
+  const { worktreesDir = "" } = settings.value!;
   return (
     <>
       <div class="panel">
-        <TextField
-          type="number"
-          label="Installs and tests at once"
-          hint="The rest wait their turn."
-          value={`${maxHeavyJobs}`}
-          onChange={(text) => save({ maxHeavyJobs: text ? Number(text) : null })}
-        />
-        <TextField
-          type="number"
+        <NumberSetting name="maxHeavyJobs" label="Installs and tests at once" hint="The rest wait their turn." />
+        <NumberSetting
+          name="reclaimHours"
           label="Reclaim finished worktrees after"
           hint="Hours. The work is saved first. 0 keeps them."
-          value={`${reclaimHours}`}
-          onChange={(text) => save({ reclaimHours: text ? Number(text) : null })}
         />
         <TextField
           label="Folder for new worktrees"
           placeholder="wisp's data folder"
           value={worktreesDir}
-          onChange={(text) => save({ worktreesDir: text || null })}
+          onChange={(text) => saveSettings({ worktreesDir: text || null })}
         />
       </div>
       <Button icon={HardDrive} onClick={() => go("/disk")}>Disk use</Button>

@@ -3,22 +3,19 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Project } from "../../src/protocol/project.ts";
 import { type Mode, MODE_NAMES } from "../../src/protocol/session.ts";
-import type { Patch, ProjectSettings, Settings } from "../../src/protocol/settings.ts";
+import type { Patch, ProjectSettings } from "../../src/protocol/settings.ts";
 import { forgetPicks } from "../launcher/choices.ts";
 import { addFolder } from "../launcher/launcher.tsx";
 import { RescanButton } from "../launcher/welcome.tsx";
 import { agentEntries } from "../prompt/pickers.tsx";
 import { api } from "../state/api.ts";
-import { harnesses, projects, settings } from "../state/catalog.ts";
+import { harnesses, projects, saveSettings, settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { Button, CopyButton } from "../ui/button.tsx";
 import { Badge } from "../ui/chip.tsx";
 import { Select, Switch, TextField } from "../ui/field.tsx";
 import { Icon } from "../ui/icon.tsx";
-
-export async function save(patch: Patch<Settings>): Promise<void> {
-  settings.value = await api.updateSettings(patch);
-}
+import { NumberSetting } from "./number.tsx";
 
 function Defaults(
   { value, unset, onChange }: {
@@ -57,34 +54,33 @@ function Defaults(
 
 export function Agents(): VNode {
   const current = settings.value!;
-  const number = (key: "maxRunning" | "idleSeconds" | "quietSeconds", label: string, hint: string): VNode => (
-    <TextField
-      type="number"
-      label={label}
-      hint={hint}
-      value={`${current[key]}`}
-      onChange={(text) => save({ [key]: text ? Number(text) : null })}
-    />
-  );
   return (
     <div class="panel">
-      <Defaults value={current} unset="Automatic" onChange={save} />
+      <Defaults value={current} unset="Automatic" onChange={saveSettings} />
       <Select<Mode | "">
         label="Default mode"
         hint="Full auto never asks, and reaches whatever your account can."
         value={current.mode ?? ""}
         options={{ "": "Ask me", ...MODE_NAMES }}
-        onChange={(mode) => save({ mode: mode || null })}
+        onChange={(mode) => saveSettings({ mode: mode || null })}
       />
       <Switch
         label="Ask before edits"
         hint="In Edits, agents ask before they write files too."
         value={current.askBeforeEdits}
-        onChange={(askBeforeEdits) => save({ askBeforeEdits })}
+        onChange={(askBeforeEdits) => saveSettings({ askBeforeEdits })}
       />
-      {number("maxRunning", "Agents at once", "The rest wait in the queue.")}
-      {number("quietSeconds", "Point out a silence after", "Seconds in which a working agent prints nothing.")}
-      {number("idleSeconds", "Keep an idle agent for", "Seconds. A later follow-up starts it again.")}
+      <NumberSetting name="maxRunning" label="Agents at once" hint="The rest wait in the queue." />
+      <NumberSetting
+        name="quietSeconds"
+        label="Point out a silence after"
+        hint="Seconds in which a working agent prints nothing."
+      />
+      <NumberSetting
+        name="idleSeconds"
+        label="Keep an idle agent for"
+        hint="Seconds. A later follow-up starts it again."
+      />
     </div>
   );
 }

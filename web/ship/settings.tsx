@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
-import type { Patch, Settings } from "../../src/protocol/settings.ts";
-import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
-import { Switch, TextField } from "../ui/field.tsx";
+import { NumberSetting } from "../settings/number.tsx";
+import { saveSettings, settings } from "../state/catalog.ts";
+import { Switch } from "../ui/field.tsx";
 
 const SWITCHES = [
   ["autoFixConflicts", "Auto-fix PR conflicts", "Brings the base in, and has the agent resolve what conflicts"],
@@ -12,9 +11,6 @@ const SWITCHES = [
 
 export function PullRequestSettings(): VNode {
   const current = settings.value!;
-  async function save(patch: Patch<Settings>): Promise<void> {
-    settings.value = await api.updateSettings(patch);
-  }
   return (
     <div class="panel">
       {SWITCHES.map(([key, label, hint]) => (
@@ -23,15 +19,13 @@ export function PullRequestSettings(): VNode {
           label={label}
           hint={hint}
           value={current[key]}
-          onChange={(on) => save({ [key]: on })}
+          onChange={(on) => saveSettings({ [key]: on })}
         />
       ))}
-      <TextField
-        type="number"
+      <NumberSetting
+        name="autoFixRetries"
         label="Tries for each pull request"
         hint="Outside Full auto, you approve each fix before it is pushed"
-        value={`${current.autoFixRetries}`}
-        onChange={(text) => save({ autoFixRetries: text ? Number(text) : null })}
       />
     </div>
   );

@@ -1,11 +1,10 @@
 import type { VNode } from "preact";
 import { listTemplates } from "../../src/client/teams.ts";
 import { t, translated } from "../i18n/text.ts";
+import { NumberSetting } from "../settings/number.tsx";
 import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { Badge } from "../ui/chip.tsx";
-import { TextField } from "../ui/field.tsx";
 
 const CAPS = [
   ["maxHelpers", "Helpers at once", "Over all teams. The rest wait."],
@@ -17,16 +16,7 @@ export function TeamSettings(): VNode {
   return (
     <>
       <div class="panel">
-        {CAPS.map(([key, label, hint]) => (
-          <TextField
-            key={key}
-            type="number"
-            label={label}
-            hint={hint}
-            value={`${settings.value![key]}`}
-            onChange={async (text) => settings.value = await api.updateSettings({ [key]: text ? Number(text) : null })}
-          />
-        ))}
+        {CAPS.map(([key, label, hint]) => <NumberSetting key={key} name={key} label={label} hint={hint} />)}
         {templates?.map(({ name, source, description, problem }) => (
           <div key={name} class="field">
             <div class="grow">

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
-import { save } from "../settings/sections.tsx";
 import { api } from "../state/api.ts";
-import { settings } from "../state/catalog.ts";
+import { saveSettings, settings } from "../state/catalog.ts";
 import { useLoad } from "../state/load.ts";
 import { Switch } from "../ui/field.tsx";
 
@@ -23,7 +22,7 @@ export function Background(): VNode {
         label="Keep the machine awake"
         hint="While agents work. Closing a laptop's lid still puts it to sleep."
         value={settings.value?.keepAwake ?? true}
-        onChange={(keepAwake) => save({ keepAwake })}
+        onChange={(keepAwake) => saveSettings({ keepAwake })}
       />
     </div>
   );

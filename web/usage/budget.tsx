@@ -2,9 +2,9 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { setBudget } from "../../src/client/usage.ts";
 import type { Session } from "../../src/protocol/session.ts";
-import { save } from "../settings/sections.tsx";
+import { NumberSetting } from "../settings/number.tsx";
 import { api } from "../state/api.ts";
-import { installedHarnesses, settings } from "../state/catalog.ts";
+import { installedHarnesses, saveSettings, settings } from "../state/catalog.ts";
 import { applied } from "../state/sessions.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog, openDialog } from "../ui/dialog.tsx";
@@ -51,23 +51,21 @@ function BudgetDialog({ title, usd, close }: { title: string; usd?: number; clos
 }
 
 export function SpendingSettings(): VNode {
-  const { dailyBudgetUsd, prices } = settings.value!;
+  const { prices } = settings.value!;
   function savePrice(agent: string, text: string): Promise<void> {
     const { [agent]: _old, ...others } = prices;
-    if (!text.trim()) return save({ prices: others });
+    if (!text.trim()) return saveSettings({ prices: others });
     const [input, output, cached] = text.trim().split(/[\s/]+/).map(Number);
     if (!(input >= 0 && output >= 0)) throw new Error("Give two or three prices, such as 1.25 / 10 / 0.125");
-    return save({ prices: { ...others, [agent]: { input, output, cached } } });
+    return saveSettings({ prices: { ...others, [agent]: { input, output, cached } } });
   }
   return (
     <div class="panel">
-      <TextField
-        type="number"
+      <NumberSetting
+        name="dailyBudgetUsd"
         label="Daily budget"
         hint="Dollars. Once a day has cost this much, agents stop and none starts."
         placeholder="No cap"
-        value={`${dailyBudgetUsd ?? ""}`}
-        onChange={(text) => save({ dailyBudgetUsd: text ? Number(text) : null })}
       />
       {installedHarnesses().filter(({ capabilities }) => !capabilities.cost).map(({ id, name }) => (
         <TextField
